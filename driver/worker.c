@@ -9,6 +9,11 @@
  * Nobody joins a worker, since a library call may never return.  The backend
  * abandons it instead, and the thread frees what both of them used.
  *
+ * exit() finalizes the libraries, and a thread that is still in one of them, if
+ * only in its thread-specific destructor, then crashes the backend and so
+ * restarts the cluster.  OpenSSL, which most logins use, is such a library.  So
+ * none is finalized while an abandoned worker lives.
+ *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
@@ -41,6 +46,8 @@ static pg_atomic_uint32 lingering;
 
 /* Its destructor counts a thread out; see count_out(). */
 static pthread_key_t farewell;
+
+static int exit_status;
 
 static void
 free_worker(Worker *worker)
@@ -109,15 +116,45 @@ worker_main(void *argument)
 	return NULL;
 }
 
+/* Gives the threads a moment to say goodbye to their sources. */
+static void
+await_lingering_workers(void)
+{
+	for (int ms = 0; pg_atomic_read_u32(&lingering) > 0; ms++)
+	{
+		if (ms == EXIT_GRACE_MS)
+			_exit(exit_status);
+		pg_usleep(1000);
+	}
+}
+
+/* The last handler runs first, and libraries add theirs at any time. */
+static void
+add_last_exit_handler(int status, Datum arg)
+{
+	exit_status = status;
+	(void) atexit(await_lingering_workers);
+}
+
+/* The first worker is always made by the backend's own thread. */
+static void
+prepare_for_exit(void)
+{
+	(void) pthread_key_create(&farewell, count_out);
+	on_proc_exit(add_last_exit_handler, 0);
+}
+
 /* Returns an error number, or 0. */
 static int
 start_thread(Worker *worker)
 {
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	sigset_t all;
 	sigset_t saved;
 	pthread_t thread;
 	int error;
 
+	pthread_once(&once, prepare_for_exit);
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &saved);
 	error = pthread_create(&thread, NULL, worker_main, worker);
@@ -196,35 +233,9 @@ worker_abandoned(Worker *worker)
 	return abandoned;
 }
 
-/*
- * exit() runs the libraries' destructors, which would crash a thread that is
- * still saying goodbye to its source.  A thread that takes longer than this is
- * blocked in the kernel, where it comes to no harm.
- */
-static void
-await_lingering_workers(void)
-{
-	for (int ms = 0; ms < EXIT_GRACE_MS && pg_atomic_read_u32(&lingering) > 0;
-		 ms++)
-		pg_usleep(1000);
-}
-
-static void
-prepare_for_exit(void)
-{
-	(void) pthread_key_create(&farewell, count_out);
-	(void) atexit(await_lingering_workers);
-}
-
 void
 worker_abandon(Worker *worker)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-	/* The last handler runs first, and libraries add theirs as they load. */
-	pthread_once(&once, prepare_for_exit);
-	if (proc_exit_inprogress)
-		(void) atexit(await_lingering_workers);
 	pg_atomic_fetch_add_u32(&lingering, 1);
 
 	/* Once the lock is released the worker may be gone. */

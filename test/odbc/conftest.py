@@ -43,7 +43,7 @@ class Registry:
 
     def create(self):
         code = Path(__file__).with_name("quirky_driver.c")
-        flags = ["-shared", "-fPIC", "-Wall", "-Werror"]
+        flags = ["-shared", "-fPIC", "-Wall", "-Werror", "-pthread", "-Wl,-z,nodelete"]
         subprocess.run(["gcc", *flags, "-o", self.library, code], check=True)
 
         # Under other names, real drivers get no profile.

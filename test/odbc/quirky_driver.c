@@ -7,18 +7,22 @@
  * a warning, it claims SQL_GD_BLOCK but always reads a block's last row, and it
  * ignores SQLCancel.  It understands these statements:
  *
- *   TEXT n length   n rows of (id bigint, v varchar(8)).  Every third v is
- * NULL, the second has that length, and the others are "abc".  IDS n bad n rows
- * of (id bigint).  The row "bad" fails in its block.  KEYS one row, whose v is
- * the connection string LARGEST one row, whose id is the size of the largest
- * block or array SLEEP never ends INSERT ... fails for each row whose first
- * parameter is 13
+ *	 TEXT n length	n rows of (id bigint, v varchar(8)).  Every third v is NULL,
+ *					the second has that length, and the others are "abc"
+ *	 IDS n bad		n rows of (id bigint).  The row "bad" fails in its block
+ *	 KEYS			one row, whose v is the connection string
+ *	 LARGEST		one row, whose id is the size of the largest block or array
+ *	 SLEEP			never ends
+ *	 INSERT ...		fails for each row whose first parameter is 13
  *
  * It hangs while connecting to the database "hang".  When loaded, it creates
- * the file that the variable QUIRKY_MARKER names.
+ * the file that the variable QUIRKY_MARKER names.  Like OpenSSL, it crashes if
+ * it is finalized while a thread that has used it is still alive.
  *
  *-------------------------------------------------------------------------
  */
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -69,15 +73,42 @@ typedef struct Handle
 } Handle;
 
 static int largest;
+static atomic_int threads;
+static pthread_key_t thread_key;
+
+static void
+end_thread(void *unused)
+{
+	usleep(20 * 1000);
+	threads--;
+}
+
+static void
+finalize(void)
+{
+	if (threads > 0)
+		abort();
+}
+
+static void
+note_thread(void)
+{
+	if (pthread_getspecific(thread_key) != NULL)
+		return;
+	pthread_setspecific(thread_key, &threads);
+	threads++;
+	atexit(finalize);
+}
 
 __attribute__((constructor)) static void
-leave_marker(void)
+initialize(void)
 {
 	const char *path = getenv("QUIRKY_MARKER");
 	FILE *marker = path ? fopen(path, "w") : NULL;
 
 	if (marker != NULL)
 		fclose(marker);
+	pthread_key_create(&thread_key, end_thread);
 }
 
 static SQLRETURN
@@ -160,6 +191,7 @@ SQLDriverConnect(SQLHDBC connection, SQLHWND window, SQLCHAR *keys,
 {
 	Handle *handle = connection;
 
+	note_thread();
 	snprintf(handle->keys, sizeof(handle->keys), "%s", (char *) keys);
 	if (strstr(handle->keys, "Database=hang;") != NULL)
 		hang();
