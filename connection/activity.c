@@ -12,7 +12,7 @@
 #include "connection/connection.h"
 
 /* The text is UTF-8, and stays the caller's. */
-void
+Statement *
 script_add(Script *script, StatementKind kind, const char *sql)
 {
 	if (script->count == script->capacity)
@@ -25,7 +25,8 @@ script_add(Script *script, StatementKind kind, const char *sql)
 								 ? repalloc(script->statements, size)
 								 : palloc(size);
 	}
-	script->statements[script->count++] = (Statement){.kind = kind, .sql = sql};
+	script->statements[script->count] = (Statement){.kind = kind, .sql = sql};
+	return &script->statements[script->count++];
 }
 
 /* Numbers and switches are bare, since not every source takes them quoted. */

@@ -214,7 +214,8 @@ extern DriverStatus connect_poll(Connection *conn);
 extern const Driver *driver_load(const char *name);
 
 /* activity.c */
-extern void script_add(Script *script, StatementKind kind, const char *sql);
+extern Statement *script_add(Script *script, StatementKind kind,
+							 const char *sql);
 extern void script_add_set_up(Script *script, Connection *conn);
 extern void script_add_ping(Script *script, const Connection *conn);
 extern void activity_start(Connection *conn, Activity activity, Script *script);
@@ -241,6 +242,8 @@ extern void connection_forget_waits(Connection *conn);
 extern bool transaction_start_repair(Connection *conn);
 extern bool transaction_start_preparing(Connection *conn,
 										const Request *request);
+extern void transaction_test_link(Connection *conn, const Request *request,
+								  Script *script);
 extern void transaction_enter(Connection *conn, const Request *request,
 							  Script *script);
 extern bool transaction_can_undo(const Connection *conn,

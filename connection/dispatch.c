@@ -54,7 +54,7 @@ start_set_up(Connection *conn, const Request *request)
 		 conn->config->set_schema != NULL))
 		script_add_set_up(&script, conn);
 	if (script.count == 0 && !can_undo && !is_surely_alive(conn))
-		script_add_ping(&script, conn);
+		transaction_test_link(conn, request, &script);
 
 	if (script.count > 0)
 		activity_start(conn, ACTIVITY_SET_UP, &script);
@@ -80,18 +80,20 @@ add_statements(Stream *stream, Script *script)
 {
 	const Request *request = &stream->request;
 	bool probes = request->probe != NULL && stream->probed == NULL;
+	Statement *statement;
 
 	stream->is_probing = probes && stream->conn->driver->can_overtake == NULL;
-	if (probes)
-		script_add(script,
-				   stream->is_probing ? STATEMENT_READ : STATEMENT_PROBE,
-				   request->probe);
 	if (stream->is_probing)
+	{
+		script_add(script, STATEMENT_READ, request->probe)->has_no_rows = true;
 		return;
+	}
+	if (probes)
+		script_add(script, STATEMENT_PROBE, request->probe);
 
-	script_add(script, request->statement.kind, NULL);
-	script->statements[script->count - 1] = request->statement;
-	script->statements[script->count - 1].is_far = is_far(stream->conn);
+	statement = script_add(script, request->statement.kind, NULL);
+	*statement = request->statement;
+	statement->is_far = is_far(stream->conn);
 	stream->usage->statements++;
 	stream->conn->counters.usage.statements++;
 }

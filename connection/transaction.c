@@ -161,6 +161,22 @@ add_begin(Connection *conn, Script *script)
 	conn->transaction.savepoint_level = 1;
 }
 
+/*
+ * Adds a round trip that shows the link to be alive.  The request's BEGIN will
+ * do, if that is a statement.  A ping goes after it otherwise, since leaving the
+ * mode in which transactions begin by themselves would cost two more.
+ */
+void
+transaction_test_link(Connection *conn, const Request *request, Script *script)
+{
+	bool begins = !conn->transaction.open && runs_in_transaction(conn, request);
+
+	if (begins)
+		add_begin(conn, script);
+	if (!begins || session_rules(conn)->begin[wanted_isolation(conn)] == NULL)
+		script_add_ping(script, conn);
+}
+
 /* Starts the chore that sets the savepoints that a request lacks. */
 static bool
 start_savepoints(Connection *conn, const Request *request)

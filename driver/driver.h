@@ -115,7 +115,8 @@ typedef struct Statement
 	double expected_rows;
 	bool may_stop_early;
 	int float_columns;
-	int fetch_size; /* rows per batch; 0 lets the driver choose */
+	int fetch_size;	  /* rows per batch; 0 lets the driver choose */
+	bool has_no_rows; /* so it may be described, where that is quicker */
 
 	/* LIST: exact names, the table NULL for all.  LOAD: the quoted target. */
 	const char *schema;

@@ -114,7 +114,7 @@ begin_statement(ChLink *link)
 
 	if (statement->kind == STATEMENT_LOAD)
 		return begin_load(link);
-	if (statement->kind == STATEMENT_DESCRIBE)
+	if (statement->kind == STATEMENT_DESCRIBE || statement->has_no_rows)
 		return describe(link, sql, publish_description);
 	if (sql == NULL ||
 		(statement->kind == STATEMENT_COMMAND && keep_setting(link, sql)))

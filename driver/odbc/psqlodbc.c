@@ -87,7 +87,7 @@ suits_cursor(const Statement *statement)
 	const char *sql = statement->sql;
 
 	if (statement->kind == STATEMENT_READ)
-		return true;
+		return !statement->has_no_rows;
 	return statement->kind == STATEMENT_USER && is_query(sql) &&
 		   !(starts_with_word(sql, "WITH") &&
 			 (has_word(sql, "INSERT") || has_word(sql, "UPDATE") ||

@@ -132,6 +132,15 @@ describe(Session *session, const char *sql, Result *result,
 	return true;
 }
 
+/* These two drivers describe a statement before they run it in any case. */
+static bool
+is_only_described(const Session *session, const Statement *statement)
+{
+	return statement->kind == STATEMENT_DESCRIBE ||
+		   (statement->has_no_rows &&
+			session_has(session, TRAIT_PSQLODBC | TRAIT_MARIADB));
+}
+
 static bool
 run_in_mode(Session *session, const Statement *statement, Result *result,
 			BatchBuilder *builder)
@@ -147,14 +156,15 @@ run_in_mode(Session *session, const Statement *statement, Result *result,
 		case STATEMENT_LIST_COLUMNS:
 		case STATEMENT_LIST_INDEXES:
 			return list_catalog(session, statement, result, builder);
-		case STATEMENT_DESCRIBE:
-			sql = prepare(session, statement, result);
-			return sql != NULL && describe(session, sql, result, builder);
 		default:
-			sql = prepare(session, statement, result);
-			return sql != NULL &&
-				   run_sql(session, statement, sql, result, builder);
+			break;
 	}
+
+	if ((sql = prepare(session, statement, result)) == NULL)
+		return false;
+	return is_only_described(session, statement)
+			   ? describe(session, sql, result, builder)
+			   : run_sql(session, statement, sql, result, builder);
 }
 
 /*
