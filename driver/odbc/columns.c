@@ -188,6 +188,11 @@ choose_transfer(const Session *session, const OdbcType *type)
 	if (is_packed_bits(session, type))
 		return (Transfer){SQL_C_BINARY, WIRE_BITS, sizeof(uint64)};
 
+	/* Its printf would take a fifth of a scan.  An all-zero date is NULL. */
+	if (session_has(session, TRAIT_MARIADB) && type->code == SQL_TYPE_DATE)
+		return (Transfer){SQL_C_TYPE_DATE, WIRE_TEXT, sizeof(SQL_DATE_STRUCT),
+						  true};
+
 	/* See sqlite.c: any value, whatever its column, arrives whole this way. */
 	if (session_has(session, TRAIT_SQLITE))
 		return (Transfer){SQL_C_BINARY, WIRE_TEXT, 0};

@@ -25,6 +25,7 @@
 #include "driver/odbc/columns.h"
 #include "driver/odbc/diagnostics.h"
 #include "driver/odbc/result.h"
+#include "utils/builtins.h"
 #include "utils/memutils.h"
 
 #define BLOCK_BYTES	   ((size_t) 1024 * 1024)
@@ -236,18 +237,31 @@ result_open(Session *session, Result *result)
 }
 
 static void
+append_date(ByteBuffer *out, const SQL_DATE_STRUCT *date)
+{
+	char text[sizeof("65535-65535-65535")];
+	char *end = pg_ultostr_zeropad(text, (uint16) date->year, 4);
+
+	*end++ = '-';
+	end = pg_ultostr_zeropad(end, date->month, 2);
+	*end++ = '-';
+	end = pg_ultostr_zeropad(end, date->day, 2);
+	buffer_append(out, text, end - text);
+}
+
+static inline void
 add_value(Session *session, BatchBuilder *builder, const Slot *slot,
 		  const char *data, int32 length)
 {
 	size_t start = builder->values.length;
 
-	if (slot->c_type != SQL_C_WCHAR)
-		batch_add_cell(builder, data, length);
-	else
-	{
+	if (slot->c_type == SQL_C_WCHAR)
 		append_utf16(session, &builder->values, data, length);
-		batch_end_cell(builder, (int32) (builder->values.length - start));
-	}
+	else if (slot->c_type == SQL_C_TYPE_DATE)
+		append_date(&builder->values, (const SQL_DATE_STRUCT *) data);
+	else
+		buffer_append(&builder->values, data, length);
+	batch_end_cell(builder, (int32) (builder->values.length - start));
 }
 
 /* Reads a value of any length into Session.pieces.  *length may be NULL's. */
@@ -348,7 +362,7 @@ add_row(Session *session, const Result *result, BatchBuilder *builder)
 		if (length == SQL_NULL_DATA)
 			batch_end_cell(builder, CELL_NULL);
 		else if (is_fixed_size(slot->c_type))
-			batch_add_cell(builder, data, slot->room);
+			add_value(session, builder, slot, data, slot->room);
 		else if (likely(length >= 0 && length < slot->room))
 			add_value(session, builder, slot, data, length);
 		else if (!add_cut_value(session, result, builder, i, length))
