@@ -10,13 +10,12 @@
 #include <arpa/inet.h>
 #include <ctype.h>
 #include <math.h>
-#include <time.h>
 
 #include "common/int.h"
-#include "datatype/timestamp.h"
 #include "driver/clickhouse/encode.h"
 #include "driver/clickhouse/number.h"
 #include "driver/clickhouse/print.h"
+#include "utils/datetime.h"
 
 /* Outside these, Date32 and DateTime64 are not defined in every release. */
 #define FIRST_YEAR 1900
@@ -67,14 +66,13 @@ parse_bool(const char *text, char *value)
 		   strcmp(text, "false") == 0;
 }
 
-/* Reads one of the separators, if any are given, and a field of digits. */
-static bool
-read_field(const char **text, const char *separators, int digits, int *field)
+/* Reads the separator, unless that is NUL, and a field of digits. */
+static inline bool
+read_field(const char **text, char separator, int digits, int *field)
 {
 	const char *at = *text;
 
-	if (separators != NULL &&
-		(*at == '\0' || strchr(separators, *at++) == NULL))
+	if (separator != '\0' && *at++ != separator)
 		return false;
 	for (*field = 0; digits > 0; digits--)
 	{
@@ -86,29 +84,37 @@ read_field(const char **text, const char *separators, int digits, int *field)
 	return true;
 }
 
+static bool
+is_storable_day(const struct pg_tm *tm)
+{
+	return tm->tm_year >= FIRST_YEAR && tm->tm_year <= LAST_YEAR &&
+		   tm->tm_mon >= 1 && tm->tm_mon <= MONTHS_PER_YEAR &&
+		   tm->tm_mday >= 1 &&
+		   tm->tm_mday <= day_tab[isleap(tm->tm_year)][tm->tm_mon - 1];
+}
+
 /* Reads an ISO date and perhaps a time of day, in whole seconds since 1970. */
 static bool
 read_seconds(const char **text, int64 *seconds)
 {
-	struct tm given = {0};
-	struct tm normal;
+	struct pg_tm tm = {0};
+	int64 days;
 
-	if (!read_field(text, NULL, 4, &given.tm_year) ||
-		!read_field(text, "-", 2, &given.tm_mon) ||
-		!read_field(text, "-", 2, &given.tm_mday) ||
-		given.tm_year < FIRST_YEAR || given.tm_year > LAST_YEAR)
+	if (!read_field(text, '\0', 4, &tm.tm_year) ||
+		!read_field(text, '-', 2, &tm.tm_mon) ||
+		!read_field(text, '-', 2, &tm.tm_mday) || !is_storable_day(&tm))
 		return false;
-	if (read_field(text, " T", 2, &given.tm_hour) &&
-		(!read_field(text, ":", 2, &given.tm_min) ||
-		 !read_field(text, ":", 2, &given.tm_sec)))
+	if ((read_field(text, ' ', 2, &tm.tm_hour) ||
+		 read_field(text, 'T', 2, &tm.tm_hour)) &&
+		(!read_field(text, ':', 2, &tm.tm_min) ||
+		 !read_field(text, ':', 2, &tm.tm_sec)))
 		return false;
 
-	given.tm_year -= 1900;
-	given.tm_mon--;
-	normal = given;
-	*seconds = timegm(&normal);
-	return normal.tm_mon == given.tm_mon && normal.tm_mday == given.tm_mday &&
-		   normal.tm_min == given.tm_min;
+	days = date2j(tm.tm_year, tm.tm_mon, tm.tm_mday) - UNIX_EPOCH_JDATE;
+	*seconds = days * SECS_PER_DAY + (int64) tm.tm_hour * SECS_PER_HOUR +
+			   (int64) tm.tm_min * SECS_PER_MINUTE + tm.tm_sec;
+	return tm.tm_hour < HOURS_PER_DAY && tm.tm_min < MINS_PER_HOUR &&
+		   tm.tm_sec < SECS_PER_MINUTE;
 }
 
 /* Appends the digits of a fraction to whole seconds, rounding to the scale. */

@@ -7,11 +7,27 @@
  */
 #include "postgres.h"
 
+#include <time.h>
+
 #include "driver/clickhouse/encode.h"
+#include "utils/datetime.h"
 
 #define MAX_WIDTH 4096
 
 extern int LLVMFuzzerTestOneInput(const uint8 *data, size_t size);
+
+/* These two stand in for the server's. */
+const int day_tab[2][13] = {{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31},
+							{31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}};
+
+int
+date2j(int year, int month, int day)
+{
+	struct tm tm = {
+		.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
+
+	return (int) (timegm(&tm) / SECS_PER_DAY) + UNIX_EPOCH_JDATE;
+}
 
 /* Padding one value to a gigabyte is right, but takes the fuzzer too long. */
 static bool
