@@ -13,7 +13,6 @@
 
 #include "access/detoast.h"
 #include "compat.h"
-#include "convert/encode.h"
 #include "exec/writer.h"
 #include "utils/memutils.h"
 
@@ -328,47 +327,12 @@ static void
 examine_table(Inserter *inserter)
 {
 	const Writer *writer = &inserter->writer;
-	const Dialect *dialect = writer->table->product.dialect;
 	MemoryContext caller = MemoryContextSwitchTo(writer->context);
 
-	if (inserter->skips_conflicts &&
-		ask_about(writer->remote, writer->table,
-				  dialect->catalog->insert_effects) != NIL)
-		ereport(
-			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-			errmsg("ON CONFLICT is not supported for foreign table \"%s\"",
-				   writer->table->local_name),
-			errdetail(
-				"The remote table may have a trigger, in which a conflict would roll back the whole transaction."));
-
-	if (dialect->writes->separators != NULL)
-		inserter->separators = dialect->writes->separators(
-			ask_for_definition(writer->remote, writer->table));
+	if (inserter->skips_conflicts)
+		check_conflicts_are_harmless(writer->remote, writer->table);
+	inserter->separators = ask_for_separators(writer->remote, writer->table);
 	MemoryContextSwitchTo(caller);
-}
-
-static void
-check_separators(const Inserter *inserter, const TupleTableSlot *slot)
-{
-	StringInfoData text;
-
-	initStringInfo(&text);
-	foreach_ptr(StoredColumn, column, inserter->shape->columns)
-	{
-		if (slot->tts_isnull[column->position])
-			continue;
-
-		resetStringInfo(&text);
-		append_portable_text(&text, slot->tts_values[column->position],
-							 column->type);
-		if (strpbrk(text.data, inserter->separators) != NULL)
-			ereport(
-				ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("could not write column \"%s\" of foreign table \"%s\"",
-					   column->facts->local_name, column->table->local_name),
-				errdetail(
-					"The remote table is stored as text, and the value holds a line break or the table's delimiter."));
-	}
 }
 
 /* If the writer has columns to return, the row is in its result by now. */
@@ -385,7 +349,7 @@ inserter_add(Inserter *inserter, TupleTableSlot *slot)
 	if (!has_shape(inserter, slot))
 		change_shape(inserter, slot);
 	if (inserter->separators != NULL)
-		check_separators(inserter, slot);
+		check_separators(inserter->shape->columns, slot, inserter->separators);
 
 	shape = inserter->shape;
 	if (!shape->is_settled && is_large_row(inserter, slot))

@@ -12,7 +12,6 @@
 #include "postgres.h"
 
 #include "compat.h"
-#include "connection/catalog_scan.h"
 #include "convert/row_encoder.h"
 #include "exec/writer.h"
 
@@ -40,32 +39,6 @@ struct Loader
 	size_t next_poll;
 };
 
-static bool
-has_load_obstacle(Writer *writer, List *columns)
-{
-	const TableFacts *table = writer->table;
-	Subject subject = {writer->remote, table->product.dialect, table->schema,
-					   table->name};
-	const char *query = subject.dialect->writes->load_obstacles;
-	bool names_identity = false;
-	bool found = true;
-	CatalogScan scan;
-
-	if (query == NULL)
-		return false;
-	if (table->schema == NULL)
-		return true;
-
-	foreach_ptr(StoredColumn, column, columns)
-		names_identity |= column->facts->fill == FILL_IDENTITY;
-
-	scan = catalog_scan_open(&subject, query, STATEMENT_COMMAND, 2);
-	while (catalog_scan_next(&scan))
-		found = flag_field(&scan, 0, true) ||
-				(names_identity && flag_field(&scan, 1, true));
-	return found;
-}
-
 /* Whether a load stores what an INSERT would.  This may ask the source. */
 bool
 can_load(Writer *writer, List *columns)
@@ -83,7 +56,7 @@ can_load(Writer *writer, List *columns)
 		if (column->facts->mapped.rule->write != NULL)
 			return false;
 	}
-	return !has_load_obstacle(writer, columns);
+	return !has_load_obstacle(writer->remote, writer->table, columns);
 }
 
 /* It lives in the current memory context. */

@@ -10,9 +10,22 @@
  */
 #include "postgres.h"
 
+#include "compat.h"
 #include "connection/catalog_scan.h"
 #include "connection/describe.h"
+#include "convert/encode.h"
 #include "exec/writer.h"
+
+static CatalogScan
+open_question(Remote remote, const TableFacts *table, const char *query,
+			  int nfields)
+{
+	const char *schema =
+		table->schema ? table->schema : describe_default_schema(remote);
+	Subject subject = subject_of(remote, schema, table->name);
+
+	return catalog_scan_open(&subject, query, STATEMENT_COMMAND, nfields);
+}
 
 /*
  * Runs a catalog query of one column about the table.  A NULL query finds
@@ -21,17 +34,13 @@
 List *
 ask_about(Remote remote, const TableFacts *table, const char *query)
 {
-	Subject subject = {remote, table->product.dialect, table->schema,
-					   table->name};
 	List *answers = NIL;
 	CatalogScan scan;
 
 	if (query == NULL)
 		return NIL;
-	if (subject.schema == NULL)
-		subject.schema = describe_default_schema(remote);
 
-	scan = catalog_scan_open(&subject, query, STATEMENT_COMMAND, 1);
+	scan = open_question(remote, table, query, 1);
 	while (catalog_scan_next(&scan))
 		answers =
 			lappend(answers, pstrdup(scan.fields[0] ? scan.fields[0] : ""));
@@ -54,4 +63,78 @@ ask_for_definition(Remote remote, const TableFacts *table)
 			appendStringInfo(&definition, "%s\n", scan.fields[0]);
 	}
 	return definition.data;
+}
+
+/* See WriteRules.load_obstacles. */
+bool
+has_load_obstacle(Remote remote, const TableFacts *table, List *columns)
+{
+	const char *query = table->product.dialect->writes->load_obstacles;
+	bool names_identity = false;
+	bool found = true;
+	CatalogScan scan;
+
+	if (query == NULL)
+		return false;
+	if (table->schema == NULL)
+		return true;
+
+	foreach_ptr(StoredColumn, column, columns)
+		names_identity |= column->facts->fill == FILL_IDENTITY;
+
+	scan = open_question(remote, table, query, 2);
+	while (catalog_scan_next(&scan))
+		found = flag_field(&scan, 0, true) ||
+				(names_identity && flag_field(&scan, 1, true));
+	return found;
+}
+
+void
+check_conflicts_are_harmless(Remote remote, const TableFacts *table)
+{
+	const char *query = table->product.dialect->catalog->insert_effects;
+
+	if (ask_about(remote, table, query) != NIL)
+		ereport(
+			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg("ON CONFLICT is not supported for foreign table \"%s\"",
+				   table->local_name),
+			errdetail(
+				"The remote table may have a trigger, in which a conflict would roll back the whole transaction."));
+}
+
+/* The bytes that no value in the table may hold, or NULL. */
+const char *
+ask_for_separators(Remote remote, const TableFacts *table)
+{
+	const WriteRules *rules = table->product.dialect->writes;
+
+	if (rules->separators == NULL)
+		return NULL;
+	return rules->separators(ask_for_definition(remote, table));
+}
+
+void
+check_separators(List *columns, const TupleTableSlot *row,
+				 const char *separators)
+{
+	StringInfoData text;
+
+	initStringInfo(&text);
+	foreach_ptr(StoredColumn, column, columns)
+	{
+		if (row->tts_isnull[column->position])
+			continue;
+
+		resetStringInfo(&text);
+		append_portable_text(&text, row->tts_values[column->position],
+							 column->type);
+		if (strpbrk(text.data, separators) != NULL)
+			ereport(
+				ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("could not write column \"%s\" of foreign table \"%s\"",
+					   column->facts->local_name, column->table->local_name),
+				errdetail(
+					"The remote table is stored as text, and the value holds a line break or the table's delimiter."));
+	}
 }

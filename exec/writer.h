@@ -78,6 +78,13 @@ extern struct RowEncoder *encoder_for(const Writer *writer, List *columns,
 extern List *ask_about(Remote remote, const TableFacts *table,
 					   const char *query);
 extern char *ask_for_definition(Remote remote, const TableFacts *table);
+extern bool has_load_obstacle(Remote remote, const TableFacts *table,
+							  List *columns);
+extern void check_conflicts_are_harmless(Remote remote,
+										 const TableFacts *table);
+extern const char *ask_for_separators(Remote remote, const TableFacts *table);
+extern void check_separators(List *columns, const TupleTableSlot *row,
+							 const char *separators);
 
 /* insert.c */
 typedef struct Inserter Inserter;
