@@ -16,25 +16,32 @@
 #define NUMERIC_WORDS	 4	/* before the groups */
 #define MAX_NUMERIC_SIZE ((NUMERIC_WORDS + MAX_GROUPS) * sizeof(uint16))
 
-/* Returns the count of groups, the lowest first, with the point between two. */
+/* So many groups fit in 64 bits, even when padded. */
+#define PART_GROUPS 3
+#define PART_BASE	((uint64) GROUP_BASE * GROUP_BASE * GROUP_BASE)
+
+/*
+ * Returns the count of groups, the lowest first, with the point between two.
+ * Dividing 128 bits is slow, so that takes off several groups at a time.
+ */
 static inline int
 split_groups(uint128 magnitude, int scale, uint16 *groups)
 {
 	static const int padding[GROUP_DIGITS] = {1, 1000, 100, 10};
 	int factor = padding[scale % GROUP_DIGITS];
+	uint64 rest = 0;
 	int count = 0;
 
-	/* Dividing 128 bits is slow, and seldom needed. */
-	if (likely(magnitude <= PG_UINT64_MAX / GROUP_BASE))
-		magnitude *= factor;
-	else
+	while (unlikely(magnitude > PG_UINT64_MAX / GROUP_BASE))
 	{
-		groups[count++] = magnitude % (GROUP_BASE / factor) * factor;
-		magnitude /= GROUP_BASE / factor;
+		uint128 high = magnitude / PART_BASE;
+
+		rest += (uint64) (magnitude - high * PART_BASE) * factor;
+		for (int i = 0; i < PART_GROUPS; i++, rest /= GROUP_BASE)
+			groups[count++] = rest % GROUP_BASE;
+		magnitude = high;
 	}
-	for (; magnitude > PG_UINT64_MAX; magnitude /= GROUP_BASE)
-		groups[count++] = magnitude % GROUP_BASE;
-	for (uint64 rest = magnitude; rest > 0; rest /= GROUP_BASE)
+	for (rest += (uint64) magnitude * factor; rest > 0; rest /= GROUP_BASE)
 		groups[count++] = rest % GROUP_BASE;
 	return count;
 }
