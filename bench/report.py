@@ -1,7 +1,6 @@
 """Results as lines of a table, and as JSON."""
 
 from dataclasses import asdict
-from typing import Any
 
 from bench.result import Capped, Result, show
 
@@ -30,12 +29,3 @@ def record(group: str, result: Result) -> dict[str, object]:
     capped = [name for name in ("ours", "peer") if isinstance(getattr(result, name), Capped)]
     ratios = {"speedup": result.speedup, "overhead": result.overhead}
     return {"group": group, **asdict(result), **ratios, "capped": capped, "met": result.met}
-
-
-def ratio_table(records: list[dict[str, Any]]) -> str:
-    """Markdown: a row for each work and a column for each source, with ours / limit."""
-    cells = {(r["work"], r["column"]): _ratio(r["overhead"])[:-1] for r in records if r["column"]}
-    works, columns = (list(dict.fromkeys(key[part] for key in cells)) for part in (0, 1))
-    rows = [["Work", *columns], ["---"] * (len(columns) + 1)]
-    rows += [[work, *(cells.get((work, column), "") for column in columns)] for work in works]
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows)

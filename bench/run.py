@@ -24,6 +24,7 @@ from bench.groups import (
 )
 from bench.lab import Lab
 from bench.result import Result
+from bench.survey import table
 from support import adbc, sandbox
 from support.installation import installation
 
@@ -92,7 +93,7 @@ def main() -> int:
     arguments.output.mkdir(parents=True, exist_ok=True)
     (arguments.output / "results.json").write_text(json.dumps(run, indent=1) + "\n")
     (arguments.output / "chart.svg").write_text(chart.draw(run))
-    (arguments.output / "survey.md").write_text(report.ratio_table(run["results"]))
+    (arguments.output / "survey.md").write_text(table.ratios(run["results"]))
     verdicts = [result["met"] for result in run["results"]]
     print(
         f"\n{verdicts.count(True)} targets met, {verdicts.count(False)} missed,"
