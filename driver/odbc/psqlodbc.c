@@ -96,7 +96,8 @@ suits_cursor(const Statement *statement)
 
 /* Where it expects to use a cursor, the driver leaves no plan to deallocate. */
 static bool
-describe(Session *session, const Statement *statement, Result *result)
+describe_by_preparing(Session *session, const Statement *statement,
+					  Result *result)
 {
 	bool ok;
 
@@ -104,9 +105,26 @@ describe(Session *session, const Statement *statement, Result *result)
 	ok = check_statement(session, odbc_prepare(session, statement->sql)) &&
 		 (statement->input == NULL ||
 		  bind_rows(session, statement, (RowRange){0, 1}, false)) &&
-		 result_describe(session, result) && session_new_statement(session);
+		 result_describe(session, result);
 	set_connection_option(session, PGOPT_USE_DECLAREFETCH, false);
 	return ok;
+}
+
+/* That takes two round trips, and asking for none of the rows takes one. */
+static bool
+describe(Session *session, const Statement *statement, Result *result)
+{
+	ByteBuffer text = {0};
+	const char *sql;
+
+	if (statement->kind != STATEMENT_READ)
+		return describe_by_preparing(session, statement, result);
+
+	buffer_printf(&text, "SELECT * FROM (%s\n) federate_rows WHERE false",
+				  statement->sql);
+	return (sql = session_keep_text(session, &text)) != NULL &&
+		   check_statement(session, odbc_execute(session, sql)) &&
+		   result_describe(session, result);
 }
 
 /* Outside a transaction, the cursor gets one of its own. */
@@ -133,7 +151,8 @@ psqlodbc_prepare(Session *session, const Statement *statement, Result *result)
 	const char *sql = statement->sql;
 
 	if ((is_query(sql) || has_word(sql, "RETURNING")) &&
-		!describe(session, statement, result))
+		!(describe(session, statement, result) &&
+		  session_new_statement(session)))
 		return NULL;
 	sql = with_exact_columns(session, sql, result);
 	if (sql == NULL || result->ncolumns == 0 || !suits_cursor(statement))
