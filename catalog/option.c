@@ -12,6 +12,7 @@
 #include <math.h>
 
 #include "catalog/option.h"
+#include "catalog/result.h"
 #include "commands/defrem.h"
 #include "compat.h"
 #include "driver/driver.h"
@@ -365,17 +366,10 @@ federate_options(PG_FUNCTION_ARGS)
 
 	InitMaterializedSRF(fcinfo, 0);
 	for (const OptionSpec *spec = option_table; spec->name != NULL; spec++)
-	{
-		bool isnull[] = {false, false, spec->default_value == NULL, false};
-		Datum values[] = {
-			CStringGetTextDatum(spec->name),
-			CStringGetTextDatum(describe_places(spec->places)),
-			CStringGetTextDatum(isnull[2] ? "" : spec->default_value),
-			BoolGetDatum((spec->flags & OPTION_SUPERUSER) != 0),
-		};
-
-		tuplestore_putvalues(result->setResult, result->setDesc, values,
-							 isnull);
-	}
+		put_text_row(result,
+					 (const char *[]){
+						 spec->name, describe_places(spec->places),
+						 spec->default_value,
+						 spec->flags & OPTION_SUPERUSER ? "true" : "false"});
 	return (Datum) 0;
 }

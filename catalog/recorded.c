@@ -123,12 +123,18 @@ column_fill_parse(const char *word)
 	return FILL_NULL;
 }
 
+char *
+format_version(int version)
+{
+	return psprintf("%d.%d.%d", version / 10000, version / 100 % 100,
+					version % 100);
+}
+
 static char *
 format_product(Product product)
 {
-	return psprintf("%s %d.%d.%d", product.dialect->name,
-					product.version / 10000, product.version / 100 % 100,
-					product.version % 100);
+	return psprintf("%s %s", product.dialect->name,
+					format_version(product.version));
 }
 
 Product

@@ -34,6 +34,9 @@ extern char *imported_from(const LocalTable *table);
 /* Whether the "key" options say anything else than import made them say. */
 extern bool has_declared_key(const LocalTable *table);
 
+/* A Product.version, as in "10.11.4" */
+extern char *format_version(int version);
+
 /* These raise an error for a malformed option. */
 extern Product product_parse(const char *text);
 extern void traits_check(const char *text);

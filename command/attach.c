@@ -18,6 +18,8 @@
 #include "catalog/secrets.h"
 #include "catalog/strmap.h"
 #include "command/attach.h"
+#include "command/import_ledger.h"
+#include "command/selection.h"
 #include "compat.h"
 #include "miscadmin.h"
 

@@ -27,18 +27,6 @@ typedef struct Change
 	const char *detail;
 } Change;
 
-/*
- * Runs the work in a subtransaction.  If the work was refused, undoes it and
- * returns the reason; otherwise NULL.  Any other error is passed on.
- */
-extern char *attempt(void (*work)(void *), void *arg);
-
-/* For work that can be done without: only a cancel is passed on. */
-extern void try_optional(void (*work)(void *), void *arg);
-
-/* Runs the work in a subtransaction, and undoes it. */
-extern void rehearse(void (*work)(void *), void *arg);
-
 /* The refusal is NULL for a change that was made. */
 extern void report_change(const ChangeLog *log, const Change *change,
 						  const char *refusal);

@@ -26,23 +26,6 @@ extern List *import_foreign_schema(ImportForeignSchemaStmt *stmt, Oid serverid);
 /* Creates the tables, and returns how many. */
 extern int import_run(Remote remote, const Import *import);
 
-/* What federate_refresh goes by: a list of Import. */
-extern void import_remember(const ForeignServer *server, const Import *import);
-extern List *remembered_imports(const ForeignServer *server);
-
-pg_noreturn extern void reject_not_imported(const ForeignServer *server,
-											const char *remote_schema);
-
-/* The RemoteSchema that the user means, or NULL. */
-extern RemoteSchema *find_schema(List *schemas, const char *name);
-
-/* The exact name of the RemoteSchema that the user means; else an error. */
-extern char *resolve_schema(List *schemas, const char *name);
-
-/* The RemoteTables that an import takes, and the listed names that are none. */
-extern List *select_tables(const Definer *definer, const Import *import,
-						   List *tables, List **unmatched);
-
 /* Fills in RemoteTable.rows where the source's listing has no counts. */
 extern void add_row_estimates(Remote remote, List *tables);
 
@@ -52,7 +35,5 @@ extern bool is_broken_view(const RemoteTable *table);
 /* The columns of the query among these options, which need distinct names. */
 extern RemoteTable *describe_query_table(Remote remote, List *options,
 										 char *name);
-
-extern char *imported_name(const Definer *definer, const RemoteTable *table);
 
 #endif /* FEDERATE_IMPORT_H */

@@ -10,7 +10,7 @@
 #include "catalog/json.h"
 #include "catalog/ledger.h"
 #include "catalog/namespace.h"
-#include "command/import.h"
+#include "command/import_ledger.h"
 
 /* The values of federate_imports.kind */
 #define KIND_ATTACH	  "attach"

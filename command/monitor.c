@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "catalog/argument.h"
+#include "catalog/result.h"
 #include "catalog/server.h"
 #include "catalog/words.h"
 #include "compat.h"
@@ -39,17 +40,9 @@ federate_check(PG_FUNCTION_ARGS)
 
 	InitMaterializedSRF(fcinfo, 0);
 	foreach_ptr(CheckStep, step, connection_check(remote))
-	{
-		Datum values[] = {
-			CStringGetTextDatum(step->name),
-			BoolGetDatum(step->ok),
-			CStringGetTextDatum(step->detail),
-			step->hint ? CStringGetTextDatum(step->hint) : 0,
-		};
-		bool nulls[] = {false, false, false, step->hint == NULL};
-
-		put_row(fcinfo, values, nulls);
-	}
+		put_text_row((ReturnSetInfo *) fcinfo->resultinfo,
+					 (const char *[]){step->name, step->ok ? "true" : "false",
+									  step->detail, step->hint});
 	return (Datum) 0;
 }
 

@@ -11,7 +11,10 @@
 #include "catalog/ledger.h"
 #include "catalog/option.h"
 #include "command/attach.h"
+#include "command/import_ledger.h"
 #include "command/refresh_schema.h"
+#include "command/selection.h"
+#include "command/subtransaction.h"
 #include "funcapi.h"
 #include "miscadmin.h"
 #include "utils/memutils.h"
@@ -52,7 +55,7 @@ add_schemas(const Refresh *refresh)
 						 quote_identifier(import->local_schema),
 						 .action = "add schema"};
 
-		if (passes(refresh->only_schema, import->remote_schema))
+		if (is_asked_for(refresh->only_schema, import->remote_schema))
 			report_change(&refresh->log, &change,
 						  attempt(add_schema_work, &addition));
 	}
@@ -80,7 +83,7 @@ refresh_queries(const Refresh *refresh, List *tables)
 		char *refusal;
 
 		if (!is_imported(local) || !option_is_set(local->options, "query") ||
-			!passes(refresh->only_table, local->name))
+			!is_asked_for(refresh->only_table, local->name))
 			continue;
 		found = true;
 		local_table_read_columns(local);
@@ -143,7 +146,7 @@ resolve_table(const Refresh *refresh, List *tables)
 	{
 		const char *origin = imported_from(table);
 
-		if (origin == NULL || !passes(refresh->only_schema, origin))
+		if (origin == NULL || !is_asked_for(refresh->only_schema, origin))
 			continue;
 		if (strcmp(remote_table_name(table), refresh->only_table) == 0)
 			return refresh->only_table;

@@ -14,6 +14,8 @@
 #include "catalog/namespace.h"
 #include "catalog/strmap.h"
 #include "command/refresh_schema.h"
+#include "command/selection.h"
+#include "command/subtransaction.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "utils/builtins.h"
@@ -89,7 +91,7 @@ read_locals(const Refresh *refresh, SchemaState *state, List *tables)
 		const char *name = remote_table_name(table);
 
 		if (origin == NULL || strcmp(origin, state->name) != 0 ||
-			!passes(refresh->only_table, name))
+			!is_asked_for(refresh->only_table, name))
 			continue;
 		local_table_read_columns(table);
 		state->locals = lappend(state->locals, table);

@@ -23,8 +23,9 @@ typedef struct Refresh
 	MemoryContext scratch; /* reset after each table */
 } Refresh;
 
+/* The filter is only_schema or only_table. */
 static inline bool
-passes(const char *filter, const char *name)
+is_asked_for(const char *filter, const char *name)
 {
 	return filter == NULL || strcmp(filter, name) == 0;
 }

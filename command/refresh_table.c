@@ -17,6 +17,7 @@
 #include "catalog/option.h"
 #include "catalog/pg_class.h"
 #include "command/refresh_table.h"
+#include "command/subtransaction.h"
 #include "commands/comment.h"
 #include "compat.h"
 #include "miscadmin.h"
@@ -30,7 +31,7 @@
 typedef struct Step
 {
 	Change change;
-	AlterTableCmd *nullability; /* which no view can stand in the way of */
+	AlterTableCmd *nullability; /* apart, as it works in spite of views */
 	AlterTableCmd *command;
 	const char *comment;
 } Step;
@@ -41,7 +42,7 @@ typedef struct Comparison
 	const RemoteTable *remote;
 	LocalTable *local;
 	List *steps;
-	bool has_news; /* facts to record that are not worth a row */
+	bool has_unreported_facts; /* to record, but not worth a row */
 } Comparison;
 
 Change
@@ -160,7 +161,7 @@ compare_column(Comparison *comparison, const LocalColumn *local,
 	const LocalColumn *after;
 	Step *step;
 
-	comparison->has_news |= !same_statistics(was, now);
+	comparison->has_unreported_facts |= !same_statistics(was, now);
 	if (comment != NULL)
 		note(&difference, "other comment");
 	if (difference == NULL)
@@ -243,7 +244,7 @@ compare_table(Comparison *comparison)
 			add_step(comparison, "drop column", local->name)->command =
 				make_command(AT_DropColumn, local->name, NULL);
 		else if (now != NULL)
-			comparison->has_news = true;
+			comparison->has_unreported_facts = true;
 	}
 	foreach_ptr(RemoteColumn, remote, added)
 		add_column(comparison, remote);
@@ -283,11 +284,11 @@ take_step(const LocalTable *table, const Step *step)
 }
 
 /*
- * A stuck column keeps its old type on record: reading it stays an error, and
- * the next refresh tries again.
+ * A column whose change was refused keeps its old type on record: reading it
+ * stays an error, and the next refresh tries again.
  */
 static void
-record_columns(const Comparison *comparison, bool with_key, List *stuck)
+record_columns(const Comparison *comparison, bool with_key, List *refused)
 {
 	List *changed = NIL;
 
@@ -300,7 +301,7 @@ record_columns(const Comparison *comparison, bool with_key, List *stuck)
 		if (remote == NULL)
 			continue;
 		facts = *remote;
-		if (list_member_int(stuck, local->attnum) &&
+		if (list_member_int(refused, local->attnum) &&
 			option_is_set(old_options, "remote_type"))
 			facts.type = option_text(old_options, "remote_type");
 
@@ -317,7 +318,7 @@ facts_are_current(const Comparison *comparison)
 	LocalTable renewed = *comparison->local;
 
 	record_table(&renewed, comparison->remote, comparison->definer->product);
-	return !comparison->has_news &&
+	return !comparison->has_unreported_facts &&
 		   equal(renewed.options, comparison->local->options);
 }
 
@@ -326,7 +327,7 @@ apply_steps(const ChangeLog *log, Comparison *comparison)
 {
 	Oid relid = comparison->local->relid;
 	bool with_key = !has_declared_key(comparison->local);
-	List *stuck = NIL;
+	List *refused = NIL;
 
 	foreach_ptr(Step, step, comparison->steps)
 	{
@@ -334,11 +335,12 @@ apply_steps(const ChangeLog *log, Comparison *comparison)
 
 		report_change(log, &step->change, refusal);
 		if (refusal != NULL)
-			stuck = lappend_int(stuck, get_attnum(relid, step->change.column));
+			refused =
+				lappend_int(refused, get_attnum(relid, step->change.column));
 	}
 
 	comparison->local = local_table_read(relid);
-	record_columns(comparison, with_key, stuck);
+	record_columns(comparison, with_key, refused);
 	record_table(comparison->local, comparison->remote,
 				 comparison->definer->product);
 	local_table_store_options(comparison->local);

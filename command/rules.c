@@ -10,6 +10,8 @@
  */
 #include "postgres.h"
 
+#include "catalog/recorded.h"
+#include "catalog/result.h"
 #include "catalog/url.h"
 #include "compat.h"
 #include "deparse/operations.h"
@@ -20,15 +22,6 @@ PG_FUNCTION_INFO_V1(federate_rules);
 PG_FUNCTION_INFO_V1(federate_statements);
 
 typedef void (*Lister)(ReturnSetInfo *result, const Dialect *dialect);
-
-static void
-put_row(ReturnSetInfo *result, const char **fields)
-{
-	AttInMetadata *input = TupleDescGetAttInMetadata(result->setDesc);
-
-	tuplestore_puttuple(result->setResult,
-						BuildTupleFromCStrings(input, (char **) fields));
-}
 
 static Datum
 list_dialects(FunctionCallInfo fcinfo, Lister list)
@@ -55,15 +48,6 @@ fidelity(const Rule *rule)
 	return rule->doubt != NULL ? "doubtful" : "exact";
 }
 
-static const char *
-version_text(int version)
-{
-	if (version == 0)
-		return NULL;
-	return psprintf("%d.%d.%d", version / 10000, version / 100 % 100,
-					version % 100);
-}
-
 /* The newest version's rule, then those that older versions have instead. */
 static void
 list_versions(ReturnSetInfo *result, const Dialect *dialect,
@@ -77,18 +61,20 @@ list_versions(ReturnSetInfo *result, const Dialect *dialect,
 	while (product.version >= 0)
 	{
 		const Rule *rule = dialect_rule(product, operation, class, &reason);
+		const char *since;
 
 		if (rule == NULL)
 			break;
-		put_row(result, (const char *[]){dialect->name, name, type,
-										 fidelity(rule), rule->sql, rule->doubt,
-										 NULL, version_text(rule->since)});
+		since = rule->since > 0 ? format_version(rule->since) : NULL;
+		put_text_row(result,
+					 (const char *[]){dialect->name, name, type, fidelity(rule),
+									  rule->sql, rule->doubt, NULL, since});
 		product.version = rule->since - 1;
 	}
 	if (reason != NULL)
-		put_row(result,
-				(const char *[]){dialect->name, name, type, "blacklisted", NULL,
-								 NULL, reason, NULL});
+		put_text_row(result,
+					 (const char *[]){dialect->name, name, type, "blacklisted",
+									  NULL, NULL, reason, NULL});
 }
 
 static void
@@ -131,12 +117,12 @@ list_statements(ReturnSetInfo *result, const Dialect *dialect)
 	};
 
 	for (const char *const *sql = session->setup; sql && *sql; sql++)
-		put_row(result, (const char *[]){dialect->name, "setup", *sql});
+		put_text_row(result, (const char *[]){dialect->name, "setup", *sql});
 
 	for (size_t i = 0; i < lengthof(rows); i++)
 	{
 		if (rows[i][2] != NULL)
-			put_row(result, rows[i]);
+			put_text_row(result, rows[i]);
 	}
 }
 

@@ -10,16 +10,45 @@
  */
 #include "postgres.h"
 
-#include "catalog/option.h"
+#include "access/relation.h"
+#include "catalog/argument.h"
+#include "catalog/pg_collation.h"
 #include "catalog/pg_type.h"
+#include "catalog/words.h"
 #include "command/source_rows.h"
 #include "compat.h"
 #include "executor/spi.h"
 #include "executor/tstoreReceiver.h"
 #include "miscadmin.h"
+#include "plan/modify.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/plancache.h"
+
+Relation
+target_argument(FunctionCallInfo fcinfo, const char *function)
+{
+	Relation table;
+
+	PreventCommandIfReadOnly(function);
+	require_argument(fcinfo, 0, "target");
+	table = try_relation_open(PG_GETARG_OID(0), RowExclusiveLock);
+	if (table == NULL)
+		ereport(
+			ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
+			errmsg("relation with OID %u does not exist", PG_GETARG_OID(0)));
+	if (table->rd_rel->relkind != RELKIND_FOREIGN_TABLE ||
+		!server_is_ours(GetForeignServer(
+			GetForeignServerIdByRelId(RelationGetRelid(table)))))
+		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+				errmsg("\"%s\" is not a foreign table of federate_fdw",
+					   RelationGetRelationName(table)));
+	if (plan_updatable(table) == 0)
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("foreign table \"%s\" does not allow inserts",
+					   RelationGetRelationName(table)));
+	return table;
+}
 
 static TupleDesc
 result_columns(SPIPlanPtr plan)
@@ -35,6 +64,7 @@ result_columns(SPIPlanPtr plan)
 	return CreateTupleDescCopy(statement->resultDesc);
 }
 
+/* The query's collations are dropped, so that the table's decide a match. */
 static void
 register_rows(const SourceRows *source)
 {
@@ -43,7 +73,13 @@ register_rows(const SourceRows *source)
 	TupleDesc columns = CreateTupleDescCopy(source->columns);
 
 	for (int i = 0; i < columns->natts; i++)
-		namestrcpy(&TupleDescAttr(columns, i)->attname, psprintf("c%d", i + 1));
+	{
+		Form_pg_attribute column = TupleDescAttr(columns, i);
+
+		namestrcpy(&column->attname, psprintf("c%d", i + 1));
+		if (OidIsValid(column->attcollation))
+			column->attcollation = DEFAULT_COLLATION_OID;
+	}
 
 	relation->md = (EphemeralNamedRelationMetadataData){
 		SOURCE_ROWS, InvalidOid, columns, ENR_NAMED_TUPLESTORE,
@@ -129,9 +165,7 @@ value_for(const SourceRows *source, int index, Form_pg_attribute target)
 		format_type_with_typemod(getBaseType(target->atttypid), -1));
 }
 
-/*
- * By position, as in INSERT; but fewer columns go by their names if they can.
- */
+/* By position, as in INSERT; but fewer columns go by name if they can. */
 void
 source_rows_match(SourceRows *source, Relation table)
 {

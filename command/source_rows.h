@@ -8,6 +8,7 @@
 #ifndef FEDERATE_SOURCE_ROWS_H
 #define FEDERATE_SOURCE_ROWS_H
 
+#include "fmgr.h"
 #include "utils/rel.h"
 #include "utils/tuplestore.h"
 
@@ -23,6 +24,9 @@ typedef struct SourceRows
 	List *targets; /* of Form_pg_attribute */
 	List *values;  /* of SQL, for a row called "s" */
 } SourceRows;
+
+/* Opens the foreign table that the function's first argument names. */
+extern Relation target_argument(FunctionCallInfo fcinfo, const char *function);
 
 /*
  * Connects to SPI, and runs the query to its end, so that it sees nothing of

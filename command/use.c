@@ -10,7 +10,7 @@
 #include "catalog/argument.h"
 #include "catalog/namespace.h"
 #include "catalog/strmap.h"
-#include "command/import.h"
+#include "command/import_ledger.h"
 #include "utils/guc.h"
 #include "utils/varlena.h"
 
