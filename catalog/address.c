@@ -19,6 +19,17 @@
 	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 #define MAX_HOST_LENGTH 253
 
+static int
+errhint_host(const char *host)
+{
+	if (strchr(host, '\\') != NULL)
+		return errhint("Give the instance's port in place of its name.");
+	if (strchr(host, ':') != NULL)
+		return errhint(
+			"A port belongs in the option \"port\", and a URL in \"url\".");
+	return 0;
+}
+
 /* Client libraries give meanings of their own to every other character. */
 static char *
 parse_host(char *host)
@@ -37,9 +48,7 @@ parse_host(char *host)
 			errmsg("invalid host"),
 			errdetail(
 				"A host is an IP address, or a name of letters, digits, dots, hyphens and underscores."),
-			strchr(host, '\\')
-				? errhint("Give the instance's port in place of its name.")
-				: 0);
+			errhint_host(host));
 	return asc_tolower(host, strlen(host));
 }
 
@@ -59,7 +68,7 @@ parse_port(const char *text, int if_empty)
 	return (int) port;
 }
 
-/* By the spelling alone: what a name resolves to is the network's word. */
+/* By the spelling alone, since whoever answers for a name could lie. */
 static bool
 is_loopback(const char *host)
 {
@@ -110,7 +119,7 @@ parse_endpoints(List *options, const Dialect *scheme)
 	return endpoints;
 }
 
-/* It names a place and perhaps an sslmode.  All else is the server's. */
+/* It gives a host, a port and perhaps an sslmode.  All else is the server's. */
 static Endpoint *
 parse_flight_url(const char *text, List *server_options)
 {
@@ -138,7 +147,7 @@ parse_flight_url(const char *text, List *server_options)
 	return linitial(endpoints);
 }
 
-/* Returns whether a raw string, and not we, tells the driver where to go. */
+/* Returns whether the address is in the driver's own words, which we pass on. */
 static bool
 parse_driver(ServerConfig *config, List *options)
 {
@@ -185,13 +194,24 @@ parse_schema(ServerConfig *config, char *text)
 	config->set_schema = fill_template(template, literal.data, identifier.data);
 }
 
+/* A URL that was put here by mistake must not be quoted: see url.c. */
+static const Dialect *
+parse_dialect(const char *name)
+{
+	if (strchr(name, ':') != NULL)
+		ereport(ERROR, errcode(ERRCODE_FDW_INVALID_ATTRIBUTE_VALUE),
+				errmsg("invalid value for option \"%s\"", "dialect"),
+				errhint("A URL belongs in the option \"url\"."));
+	return dialect_for_scheme(name);
+}
+
 void
 parse_address(ServerConfig *config, List *options)
 {
 	const char *text = option_text(options, "url");
 	Url url = text ? url_parse(text) : (Url){NULL};
 	const char *dialect = option_trimmed(options, "dialect");
-	const Dialect *forced = dialect ? dialect_for_scheme(dialect) : NULL;
+	const Dialect *forced = dialect ? parse_dialect(dialect) : NULL;
 	bool is_raw;
 
 	if (text == NULL && forced == NULL)

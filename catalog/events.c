@@ -87,7 +87,10 @@ changes_address(const AlterForeignServerStmt *stmt)
 	return false;
 }
 
-/* Whether the current user could not have set this option of a mapping. */
+/*
+ * Whether this option of a mapping gives the use of a secret, or of the host's
+ * identity, that the current user could not have set up alone.
+ */
 static bool
 is_lent(DefElem *option)
 {
@@ -96,7 +99,7 @@ is_lent(DefElem *option)
 	return option_needs_superuser(option, ON_MAPPING);
 }
 
-/* A secret, or the host's identity, was lent for this address only. */
+/* What was lent for one address must not be sent to another. */
 static void
 check_new_address(const AlterForeignServerStmt *stmt)
 {

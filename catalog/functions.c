@@ -174,7 +174,7 @@ federate_map_function(PG_FUNCTION_ARGS)
 	if (template != NULL)
 		check_template(template, get_func_nargs(funcid));
 
-	ledger_lock(server->serverid);
+	ledger_lock(server);
 	old = find_row(ledger_read(FUNCTIONS_LEDGER, NULL), server->servername,
 				   funcid);
 	if (old != NULL)

@@ -91,10 +91,14 @@ ledger_read(const char *ledger, const char *server)
 }
 
 void
-ledger_lock(Oid serverid)
+ledger_lock(const ForeignServer *server)
 {
-	LockDatabaseObject(ForeignServerRelationId, serverid, 0,
+	LockDatabaseObject(ForeignServerRelationId, server->serverid, 0,
 					   ShareUpdateExclusiveLock);
+	if (get_foreign_server_oid(server->servername, true) != server->serverid)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+				errmsg("server \"%s\" was concurrently dropped or renamed",
+					   server->servername));
 }
 
 static void

@@ -12,7 +12,7 @@
 #ifndef FEDERATE_LEDGER_H
 #define FEDERATE_LEDGER_H
 
-#include "nodes/pg_list.h"
+#include "foreign/foreign.h"
 #include "storage/itemptr.h"
 
 #define LEDGER_SERVER 0
@@ -53,8 +53,11 @@ extern Oid ledger_relid(const char *ledger);
 /* Of LedgerRow, as last committed: a server's, or all if it is NULL. */
 extern List *ledger_read(const char *ledger, const char *server);
 
-/* One transaction at a time may change what is kept about a server. */
-extern void ledger_lock(Oid serverid);
+/*
+ * One transaction at a time may change what is kept about a server.  Raises an
+ * error if the server has lost its name by the time that the lock is ours.
+ */
+extern void ledger_lock(const ForeignServer *server);
 
 /* A change invalidates the ledger's relcache entry in every session. */
 extern void ledger_insert(const char *ledger, const LedgerRow *row);

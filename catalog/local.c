@@ -13,6 +13,7 @@
 #include "access/table.h"
 #include "catalog/indexing.h"
 #include "catalog/local.h"
+#include "catalog/namespace.h"
 #include "catalog/option.h"
 #include "catalog/pg_foreign_table.h"
 #include "catalog/pg_type.h"
@@ -107,6 +108,7 @@ local_table_read_columns(LocalTable *table)
 		column->name = pstrdup(NameStr(form->attname));
 		column->type = form->atttypid;
 		column->typmod = form->atttypmod;
+		column->collation = form->attcollation;
 		column->not_null = form->attnotnull;
 		column->options =
 			read_options(catalog, tuple, Anum_pg_attribute_attfdwoptions);
@@ -156,7 +158,7 @@ local_tables_of_server(Oid serverid)
 	{
 		LocalTable *table = table_of_tuple(catalog, tuple);
 
-		if (table != NULL)
+		if (table != NULL && !isOtherTempNamespace(table->schemaid))
 			tables = lappend(tables, table);
 	}
 	systable_endscan(scan);

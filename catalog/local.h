@@ -17,6 +17,7 @@ typedef struct LocalColumn
 	char *name;
 	Oid type;
 	int32 typmod;
+	Oid collation;
 	bool not_null;
 	List *options;
 } LocalColumn;
@@ -36,7 +37,7 @@ typedef struct LocalTable
 /* Takes no lock.  NULL if the table is gone. */
 extern LocalTable *local_table_read(Oid relid);
 
-/* All of a server's tables, without their columns. */
+/* A server's tables, but not their columns or other sessions' temporary ones. */
 extern List *local_tables_of_server(Oid serverid);
 extern void local_table_read_columns(LocalTable *table);
 

@@ -142,7 +142,7 @@ naming_parse(List *options)
 	return naming;
 }
 
-/* ASCII goes first, or a Turkish locale would give a name that nobody types. */
+/* ASCII is folded first, or a Turkish locale would make a dotless i of I. */
 char *
 fold_case(const char *name)
 {
@@ -177,7 +177,7 @@ local_name(const Naming *naming, const char *prefix, RemoteName name)
 		if (naming->lower_case)
 			local = fold_case(local);
 
-		/* No table can have a column xmin of its own, but maps often do. */
+		/* A system column's name is taken, yet geographic data often has xmin. */
 		if (name.column != NULL && SystemAttributeByName(local) != NULL)
 			local = psprintf("%s_", local);
 	}
@@ -244,7 +244,7 @@ claim_name(const Naming *naming, const char *prefix, RemoteName name,
 		return;
 	}
 
-	/* One that has the name by right, or by the user's choice, keeps it. */
+	/* Suggest renaming the one that is neither mapped nor called so remotely. */
 	yielding = is_mapped(naming, name) ||
 					   (strcmp(name_part(name, level), local) == 0 &&
 						!is_mapped(naming, *rival))

@@ -22,6 +22,7 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/syscache.h"
+#include "utils/varlena.h"
 
 typedef struct CachedServer
 {
@@ -187,19 +188,34 @@ server_is_ours(const ForeignServer *server)
 		   strcmp(get_func_name(handler), "federate_fdw_handler") == 0;
 }
 
+/* CREATE SERVER Shop makes "shop", which its maker may well call 'Shop'. */
+ForeignServer *
+server_named(const char *name)
+{
+	ForeignServer *server = GetForeignServerByName(name, true);
+	List *identifiers;
+
+	if (server == NULL &&
+		SplitIdentifierString(pstrdup(name), '.', &identifiers) &&
+		list_length(identifiers) == 1)
+		server = GetForeignServerByName(linitial(identifiers), true);
+	return server != NULL ? server : GetForeignServerByName(name, false);
+}
+
 ForeignServer *
 usable_server(const char *name)
 {
-	ForeignServer *server = GetForeignServerByName(name, false);
+	ForeignServer *server = server_named(name);
 	AclResult permission;
 
 	if (!server_is_ours(server))
 		ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
-				errmsg("server \"%s\" does not use federate_fdw", name));
+				errmsg("server \"%s\" does not use federate_fdw",
+					   server->servername));
 	permission = object_aclcheck(ForeignServerRelationId, server->serverid,
 								 GetUserId(), ACL_USAGE);
 	if (permission != ACLCHECK_OK)
-		aclcheck_error(permission, OBJECT_FOREIGN_SERVER, name);
+		aclcheck_error(permission, OBJECT_FOREIGN_SERVER, server->servername);
 	return server;
 }
 
@@ -209,7 +225,8 @@ owned_server(const char *name)
 	ForeignServer *server = usable_server(name);
 
 	if (!has_privs_of_role(GetUserId(), server->owner))
-		aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_FOREIGN_SERVER, name);
+		aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_FOREIGN_SERVER,
+					   server->servername);
 	return server;
 }
 

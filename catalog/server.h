@@ -115,7 +115,10 @@ extern List *server_options_expand(List *options);
 /* A table's own options, with the server's for those that it does not set. */
 extern AccessOptions table_access_options(Oid serverid, List *options);
 
-/* Raises an error unless the server is ours and the current user may use it. */
+/* By its exact name, or else by the name read as an identifier of SQL. */
+extern ForeignServer *server_named(const char *name);
+
+/* The same, if the server is ours and the current user may use it, or owns it. */
 extern ForeignServer *usable_server(const char *name);
 extern ForeignServer *owned_server(const char *name);
 extern bool server_is_ours(const ForeignServer *server);

@@ -229,16 +229,16 @@ check_server(List *own_options)
 static void
 check_mapping(List *options)
 {
-	static const char *const proofs[] = {"password", "password_file",
-										 "password_encrypted", "token"};
+	static const char *const secrets[] = {"password", "password_file",
+										  "password_encrypted", "token"};
 	const char *encrypted = option_text(options, "password_encrypted");
 
 	check_options(options, ON_MAPPING);
 	check_exclusive(options, "user", "username");
-	for (size_t i = 0; i < lengthof(proofs); i++)
+	for (size_t i = 0; i < lengthof(secrets); i++)
 	{
-		for (size_t j = i + 1; j < lengthof(proofs); j++)
-			check_exclusive(options, proofs[i], proofs[j]);
+		for (size_t j = i + 1; j < lengthof(secrets); j++)
+			check_exclusive(options, secrets[i], secrets[j]);
 	}
 	if (encrypted != NULL && !secret_is_own(encrypted))
 		ereport(

@@ -306,7 +306,8 @@ federate_detach(PG_FUNCTION_ARGS)
 		owned_server(required_text_argument(fcinfo, 0, "name"));
 	List *tables;
 
-	ledger_lock(server->serverid);
+	PreventCommandIfReadOnly("federate_detach()");
+	ledger_lock(server);
 	if (ledger_read(ATTACHMENTS_LEDGER, server->servername) == NIL)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("server \"%s\" was not made by federate_attach",

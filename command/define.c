@@ -57,7 +57,7 @@ run_ddl(void *statement)
 	CommandCounterIncrement();
 }
 
-/* The planner would believe NOT NULL, and fold IS NULL to false. */
+/* Such a column must not be NOT NULL: the planner would fold IS NULL to false. */
 static bool
 can_read_as_null(const Definer *definer, const MappedType *mapped)
 {

@@ -10,6 +10,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/namespace.h"
 #include "catalog/option.h"
 #include "catalog/strmap.h"
 #include "command/import.h"
@@ -185,7 +186,10 @@ import_foreign_schema(ImportForeignSchemaStmt *stmt, Oid serverid)
 
 	import.remote_schema =
 		resolve_schema(describe_schemas(remote), stmt->remote_schema);
-	import_remember(GetForeignServer(serverid), &import);
+
+	/* A temporary schema ends with its session, and is no other's to fill. */
+	if (!isAnyTempNamespace(LookupCreationNamespace(stmt->local_schema)))
+		import_remember(GetForeignServer(serverid), &import);
 	(void) import_run(remote, &import);
 	return NIL;
 }

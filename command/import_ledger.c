@@ -10,6 +10,7 @@
 #include "catalog/json.h"
 #include "catalog/ledger.h"
 #include "catalog/namespace.h"
+#include "catalog/strmap.h"
 #include "command/import_ledger.h"
 
 /* The values of federate_imports.kind */
@@ -33,44 +34,109 @@ has_imported_tables(const ForeignServer *server, const Import *import)
 	return false;
 }
 
-/* Whether two rows agree up to and including this field */
-static bool
-same_fields(const LedgerRow *left, const LedgerRow *right, int last)
+static Import *
+import_of_row(const LedgerRow *row)
 {
-	for (int i = 0; i <= last; i++)
+	Import *import = palloc(sizeof(Import));
+	const char *kind = row->fields[IMPORTS_KIND];
+
+	import->remote_schema = row->fields[IMPORTS_REMOTE_SCHEMA];
+	import->local_schema = row->fields[IMPORTS_LOCAL_SCHEMA];
+	import->is_limited = strcmp(kind, KIND_LIMIT_TO) == 0;
+	import->is_attached = strcmp(kind, KIND_ATTACH) == 0;
+	import->table_list = json_elements(json_parse(row->fields[IMPORTS_TABLES]),
+									   "a list of tables");
+	import->options = json_members(json_parse(row->fields[IMPORTS_OPTIONS]),
+								   "a list of options");
+	return import;
+}
+
+static LedgerRow
+row_of_import(const ForeignServer *server, const Import *import)
+{
+	char *kind = import->is_limited ? KIND_LIMIT_TO : KIND_EXCEPT;
+
+	return (LedgerRow){{
+		server->servername,
+		import->remote_schema,
+		import->local_schema,
+		import->is_attached ? KIND_ATTACH : kind,
+		elements_to_json(import->table_list),
+		members_to_json(import->options),
+	}};
+}
+
+static bool
+same_field(const LedgerRow *left, const LedgerRow *right, ImportsField field)
+{
+	return strcmp(left->fields[field], right->fields[field]) == 0;
+}
+
+/* The rows of the earlier IMPORT statements between the same two schemas */
+static List *
+earlier_rows(const LedgerRow *row)
+{
+	List *earlier = NIL;
+
+	foreach_ptr(LedgerRow, old,
+				ledger_read(IMPORTS_LEDGER, row->fields[LEDGER_SERVER]))
 	{
-		if (strcmp(left->fields[i], right->fields[i]) != 0)
-			return false;
+		if (same_field(old, row, IMPORTS_REMOTE_SCHEMA) &&
+			same_field(old, row, IMPORTS_LOCAL_SCHEMA) &&
+			strcmp(old->fields[IMPORTS_KIND], KIND_ATTACH) != 0)
+			earlier = lappend(earlier, old);
 	}
-	return true;
+	return earlier;
+}
+
+/* The names of both lists, each once. */
+static List *
+unite_names(List *first, List *second)
+{
+	HTAB *seen = strmap_create(list_length(first));
+	List *names = NIL;
+
+	foreach_ptr(char, name, list_concat_copy(first, second))
+	{
+		if (strmap_get(seen, name) == NULL)
+			names = lappend(names, name);
+		strmap_put(seen, name, name);
+	}
+	return names;
 }
 
 /*
  * Imports into one schema add up.  But whoever has dropped all the tables of
  * the earlier ones is starting afresh, and wants none of them back.
+ *
+ * A refresh goes through the whole remote schema for each row.  So lists of
+ * LIMIT TO under the same options share one, however many there are.
  */
 void
 import_remember(const ForeignServer *server, const Import *import)
 {
-	LedgerRow row = {{
-		server->servername,
-		import->remote_schema,
-		import->local_schema,
-		import->is_attached	 ? KIND_ATTACH
-		: import->is_limited ? KIND_LIMIT_TO
-							 : KIND_EXCEPT,
-		elements_to_json(import->table_list),
-		members_to_json(import->options),
-	}};
+	LedgerRow row = row_of_import(server, import);
+	List *earlier;
+	bool starts_afresh;
 
-	ledger_lock(server->serverid);
-	foreach_ptr(LedgerRow, old, ledger_read(IMPORTS_LEDGER, server->servername))
+	ledger_lock(server);
+	earlier = earlier_rows(&row);
+	starts_afresh = earlier != NIL && !has_imported_tables(server, import);
+	foreach_ptr(LedgerRow, old, earlier)
 	{
-		if (same_fields(old, &row, IMPORTS_LOCAL_SCHEMA) &&
-			strcmp(old->fields[IMPORTS_KIND], KIND_ATTACH) != 0 &&
-			(same_fields(old, &row, IMPORTS_TABLES) ||
-			 !has_imported_tables(server, import)))
+		bool same_kind = same_field(old, &row, IMPORTS_KIND);
+
+		if (starts_afresh ||
+			(same_kind && same_field(old, &row, IMPORTS_TABLES)))
 			ledger_delete(IMPORTS_LEDGER, old);
+		else if (same_kind && import->is_limited &&
+				 same_field(old, &row, IMPORTS_OPTIONS))
+		{
+			row.fields[IMPORTS_TABLES] =
+				elements_to_json(unite_names(import_of_row(old)->table_list,
+											 import_of_row(&row)->table_list));
+			ledger_delete(IMPORTS_LEDGER, old);
+		}
 	}
 	ledger_insert(IMPORTS_LEDGER, &row);
 }
@@ -83,18 +149,8 @@ remembered_imports(const ForeignServer *server)
 
 	foreach_ptr(LedgerRow, row, ledger_read(IMPORTS_LEDGER, server->servername))
 	{
-		Import *import = palloc(sizeof(Import));
+		Import *import = import_of_row(row);
 
-		import->remote_schema = row->fields[IMPORTS_REMOTE_SCHEMA];
-		import->local_schema = row->fields[IMPORTS_LOCAL_SCHEMA];
-		import->is_limited =
-			strcmp(row->fields[IMPORTS_KIND], KIND_LIMIT_TO) == 0;
-		import->is_attached =
-			strcmp(row->fields[IMPORTS_KIND], KIND_ATTACH) == 0;
-		import->table_list = json_elements(
-			json_parse(row->fields[IMPORTS_TABLES]), "a list of tables");
-		import->options = json_members(json_parse(row->fields[IMPORTS_OPTIONS]),
-									   "a list of options");
 		if (OidIsValid(get_namespace_oid(import->local_schema, true)))
 			imports = import->is_limited ? lcons(import, imports)
 										 : lappend(imports, import);

@@ -11,6 +11,7 @@
 #include "catalog/option.h"
 #include "catalog/validator.h"
 #include "command/import.h"
+#include "command/user_sql.h"
 
 PG_FUNCTION_INFO_V1(federate_import_query);
 
@@ -42,13 +43,14 @@ federate_import_query(PG_FUNCTION_ARGS)
 {
 	Remote remote = remote_argument(fcinfo);
 	RangeVar *name = relation_name_argument(fcinfo, 1, "local_name");
-	List *options =
-		option_append(NIL, "query", required_text_argument(fcinfo, 2, "sql"));
+	const char *sql = required_text_argument(fcinfo, 2, "sql");
+	List *options = option_append(NIL, "query", sql);
 	Definer definer;
 
 	/* The source must not see the query of someone who may not send one. */
 	check_query_right();
 	definer = definer_create(remote, NIL);
+	check_is_subquery(sql, definer.product.dialect);
 	PG_RETURN_OID(define_table(
 		&definer, describe_query_table(remote, options, name->relname), name,
 		options));

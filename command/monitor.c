@@ -49,11 +49,9 @@ federate_check(PG_FUNCTION_ARGS)
 Datum
 federate_disconnect(PG_FUNCTION_ARGS)
 {
-	Oid serverid = InvalidOid;
+	const char *name = optional_text_argument(fcinfo, 0);
+	Oid serverid = name != NULL ? server_named(name)->serverid : InvalidOid;
 
-	if (!PG_ARGISNULL(0))
-		serverid = get_foreign_server_oid(text_to_cstring(PG_GETARG_TEXT_PP(0)),
-										  false);
 	PG_RETURN_BOOL(connections_close_idle(serverid));
 }
 
@@ -94,11 +92,10 @@ endpoint_list(const ServerConfig *config)
 	return join_list(items, ",");
 }
 
-Datum
-federate_server_address(PG_FUNCTION_ARGS)
+static HeapTuple
+address_tuple(const ServerConfig *config, TupleDesc descriptor)
 {
 	static const char *const sslmodes[] = {SSLMODE_NAMES};
-	const ServerConfig *config = server_config(PG_GETARG_OID(0));
 	const Endpoint *first =
 		config->endpoints ? linitial(config->endpoints) : NULL;
 	const char *fields[] = {
@@ -108,11 +105,24 @@ federate_server_address(PG_FUNCTION_ARGS)
 		config->dbname,
 		first ? sslmodes[first->sslmode] : NULL,
 	};
+
+	return BuildTupleFromCStrings(TupleDescGetAttInMetadata(descriptor),
+								  (char **) fields);
+}
+
+/* NULL for a server that has been dropped, or is another wrapper's. */
+Datum
+federate_server_address(PG_FUNCTION_ARGS)
+{
+	ForeignServer *server =
+		GetForeignServerExtended(PG_GETARG_OID(0), FSV_MISSING_OK);
 	TupleDesc descriptor;
 
+	if (server == NULL || !server_is_ours(server))
+		PG_RETURN_NULL();
 	(void) get_call_result_type(fcinfo, NULL, &descriptor);
-	return HeapTupleGetDatum(BuildTupleFromCStrings(
-		TupleDescGetAttInMetadata(descriptor), (char **) fields));
+	return HeapTupleGetDatum(
+		address_tuple(server_config(server->serverid), descriptor));
 }
 
 Datum

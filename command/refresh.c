@@ -46,16 +46,18 @@ add_schema_work(void *arg)
 static void
 add_schemas(const Refresh *refresh)
 {
-	foreach_ptr(
-		Import, import,
-		missing_schemas(refresh->server, describe_schemas(refresh->remote)))
+	List *schemas = describe_schemas(refresh->remote);
+	const char *only = refresh->only_schema;
+	const RemoteSchema *meant = only ? find_schema(schemas, only) : NULL;
+
+	foreach_ptr(Import, import, missing_schemas(refresh->server, schemas))
 	{
 		NewSchema addition = {refresh->server, import};
 		Change change = {import->remote_schema, NULL,
 						 quote_identifier(import->local_schema),
 						 .action = "add schema"};
 
-		if (is_asked_for(refresh->only_schema, import->remote_schema))
+		if (is_asked_for(meant ? meant->name : only, import->remote_schema))
 			report_change(&refresh->log, &change,
 						  attempt(add_schema_work, &addition));
 	}
@@ -113,12 +115,11 @@ append_schema(List *schemas, char *name)
 	return lappend(schemas, added);
 }
 
-/* Of RemoteSchema: those that were imported, as far as they were asked for. */
+/* Of RemoteSchema */
 static List *
-schemas_to_refresh(const Refresh *refresh, List *imports, List *tables)
+imported_schemas(List *imports, List *tables)
 {
 	List *schemas = NIL;
-	RemoteSchema *only;
 
 	foreach_ptr(Import, import, imports)
 		schemas = append_schema(schemas, import->remote_schema);
@@ -127,13 +128,18 @@ schemas_to_refresh(const Refresh *refresh, List *imports, List *tables)
 		if (imported_from(table) != NULL)
 			schemas = append_schema(schemas, imported_from(table));
 	}
-	if (refresh->only_schema == NULL)
-		return schemas;
+	return schemas;
+}
 
-	only = find_schema(schemas, refresh->only_schema);
-	if (only == NULL)
+/* The exact name of the imported schema that the user means. */
+static char *
+resolve_imported_schema(const Refresh *refresh, List *schemas)
+{
+	const RemoteSchema *schema = find_schema(schemas, refresh->only_schema);
+
+	if (schema == NULL)
 		reject_not_imported(refresh->server, refresh->only_schema);
-	return list_make1(only);
+	return schema->name;
 }
 
 /* A local name will do, where it is no imported table's remote name. */
@@ -156,29 +162,80 @@ resolve_table(const Refresh *refresh, List *tables)
 	return resolved;
 }
 
+/* The name of an imported table that differs only in letter case; or NULL. */
+static char *
+table_in_other_case(const Refresh *refresh, List *tables)
+{
+	const char *folded = fold_case(refresh->only_table);
+
+	foreach_ptr(LocalTable, table, tables)
+	{
+		const char *origin = imported_from(table);
+
+		if (is_imported(table) &&
+			is_asked_for(refresh->only_schema, origin ? origin : "") &&
+			strcmp(fold_case(remote_table_name(table)), folded) == 0)
+			return remote_table_name(table);
+	}
+	return NULL;
+}
+
+/* Returns whether there was a table to look at, here or at the source. */
+static bool
+refresh_tables(const Refresh *refresh, List *imports, List *tables)
+{
+	bool found = false;
+
+	foreach_ptr(RemoteSchema, schema, imported_schemas(imports, tables))
+	{
+		if (is_asked_for(refresh->only_schema, schema->name))
+			found |= refresh_schema(refresh, schema->name, imports, tables);
+	}
+	if (refresh->only_schema == NULL)
+		found |= refresh_queries(refresh, tables);
+	return found;
+}
+
+/* Only the source can tell that the name is not a new table's, as it stands. */
+static void
+refresh_one_table(Refresh *refresh, List *imports, List *tables)
+{
+	char *similar;
+
+	refresh->only_table = resolve_table(refresh, tables);
+	if (refresh_tables(refresh, imports, tables))
+		return;
+
+	similar = table_in_other_case(refresh, tables);
+	if (similar == NULL)
+		ereport(NOTICE,
+				errmsg("server \"%s\" has no remote table \"%s\"",
+					   refresh->server->servername, refresh->only_table));
+	else
+	{
+		refresh->only_table = similar;
+		(void) refresh_tables(refresh, imports, tables);
+	}
+}
+
 static void
 refresh_server(void *arg)
 {
 	Refresh *refresh = arg;
 	List *tables = local_tables_of_server(refresh->remote.serverid);
 	List *imports;
-	bool found = false;
 
 	if (refresh->only_table == NULL)
 		add_schemas(refresh);
-	else
-		refresh->only_table = resolve_table(refresh, tables);
 	imports = remembered_imports(refresh->server);
-	foreach_ptr(RemoteSchema, schema,
-				schemas_to_refresh(refresh, imports, tables))
-		found |= refresh_schema(refresh, schema->name, imports, tables);
-	if (refresh->only_schema == NULL)
-		found |= refresh_queries(refresh, tables);
+	if (refresh->only_schema != NULL)
+		refresh->only_schema =
+			resolve_imported_schema(refresh, imported_schemas(imports, tables));
 
-	if (refresh->only_table != NULL && !found)
-		ereport(NOTICE,
-				errmsg("server \"%s\" has no remote table \"%s\"",
-					   refresh->server->servername, refresh->only_table));
+	if (refresh->only_table != NULL)
+		refresh_one_table(refresh, imports, tables);
+	else
+		(void) refresh_tables(refresh, imports, tables);
 }
 
 Datum
@@ -197,7 +254,7 @@ federate_refresh(PG_FUNCTION_ARGS)
 
 	PreventCommandIfReadOnly("federate_refresh()");
 	InitMaterializedSRF(fcinfo, 0);
-	ledger_lock(server->serverid);
+	ledger_lock(server);
 	refresh.defaults = definer_create(refresh.remote, NIL);
 	refresh.scratch = AllocSetContextCreate(
 		CurrentMemoryContext, "federate_fdw refresh", ALLOCSET_DEFAULT_SIZES);

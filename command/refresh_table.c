@@ -151,6 +151,18 @@ imported_column(const Comparison *comparison, const RemoteColumn *remote)
 	return define_column(&definer, comparison->remote, remote);
 }
 
+/* ALTER TYPE would put the type's collation in place of the owner's. */
+static AlterTableCmd *
+type_command(const LocalColumn *local, const LocalColumn *wanted)
+{
+	Oid collation =
+		type_is_collatable(wanted->type) ? local->collation : InvalidOid;
+
+	return make_command(
+		AT_AlterColumnType, local->name,
+		makeColumnDef(local->name, wanted->type, wanted->typmod, collation));
+}
+
 static void
 compare_column(Comparison *comparison, const LocalColumn *local,
 			   const RemoteColumn *was, const RemoteColumn *now)
@@ -179,9 +191,7 @@ compare_column(Comparison *comparison, const LocalColumn *local,
 			make_command(after->not_null ? AT_SetNotNull : AT_DropNotNull,
 						 local->name, NULL);
 	if (same_type(local, before) && !same_type(local, after))
-		step->command = make_command(
-			AT_AlterColumnType, local->name,
-			makeColumnDef(local->name, after->type, after->typmod, InvalidOid));
+		step->command = type_command(local, after);
 }
 
 static void

@@ -182,6 +182,17 @@ only_reads(const UserSql *sql)
 		   !has_keyword(sql, "DELETE INSERT INTO UPDATE");
 }
 
+/* What a definition is about, as in CREATE OR REPLACE TEMPORARY TABLE. */
+static Token
+defined_object(const UserSql *sql)
+{
+	Token token = sql->object;
+
+	while (token_is_one_of(token, "OR REPLACE"))
+		token = token_after(token, sql->syntax);
+	return token;
+}
+
 static bool
 needs_own_transaction(const UserSql *sql, const SessionRules *session)
 {
@@ -191,9 +202,13 @@ needs_own_transaction(const UserSql *sql, const SessionRules *session)
 		return has_word(sql, "TABLE");
 	if (session->ddl_commits)
 		return token_is_one_of(sql->verb, DEFINING_VERBS) &&
-			   !token_is_one_of(sql->object, "PREPARE SESSION TEMPORARY");
-	if (token_is_one_of(sql->verb, "CREATE DROP") &&
+			   !token_is_one_of(defined_object(sql),
+								"PREPARE SESSION TEMPORARY");
+	if (token_is_one_of(sql->verb, "CREATE DROP REINDEX") &&
 		token_is_one_of(sql->object, "DATABASE TABLESPACE"))
+		return true;
+	if (token_is_one_of(sql->verb, "ALTER REINDEX") &&
+		token_is_one_of(sql->object, "SYSTEM"))
 		return true;
 	return token_is_one_of(sql->verb, "CREATE DROP REINDEX") &&
 		   has_word(sql, "INDEX TABLE") && has_word(sql, "CONCURRENTLY");
@@ -279,4 +294,20 @@ user_request(const char *text, const Dialect *dialect, bool numbered_parameters,
 		!has_word(&sql, "set_config");
 	request.outside_transaction = needs_own_transaction(&sql, dialect->session);
 	return request;
+}
+
+void
+check_is_subquery(const char *text, const Dialect *dialect)
+{
+	UserSql sql = read_statement(text, dialect->syntax);
+	List *parameters = NIL;
+
+	/* Some sources let a query begin with its FROM clause. */
+	if (!token_is_one_of(sql.verb, "FROM SELECT TABLE VALUES WITH"))
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_TABLE_DEFINITION),
+			errmsg("the query of a foreign table must be a SELECT"),
+			errhint(
+				"Use federate_query or federate_execute for other statements."));
+	(void) find_parameters(&sql, 0, &parameters);
 }

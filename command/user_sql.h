@@ -23,4 +23,7 @@ extern Request user_request(const char *text, const Dialect *dialect,
 							bool numbered_parameters, int nparams,
 							List **parameters);
 
+/* Refuses what cannot stand in a FROM clause, or would need parameters. */
+extern void check_is_subquery(const char *text, const Dialect *dialect);
+
 #endif /* FEDERATE_USER_SQL_H */

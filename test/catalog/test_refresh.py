@@ -3,7 +3,9 @@
 import pytest
 
 from support.catalog import column_options, columns, foreign_tables, key_columns, table_options
+from support.linked import in_background
 from support.proxy import Proxy
+from support.sandbox import wait_until
 from support.session import identifier
 from support.source import Table
 
@@ -248,3 +250,51 @@ def test_only_owners_change_tables(db, remote):
     db.execute("SET ROLE visitor")
     assert [row[3] for row in refresh(db)] == ["skipped"] * 3
     db.execute("ROLLBACK")
+
+
+@pytest.mark.usefixtures("imported")
+@pytest.mark.needs("changes", "lengths")
+def test_a_chosen_collation_survives_a_new_type(db, remote):
+    db.execute('ALTER FOREIGN TABLE a ALTER v TYPE varchar(5) COLLATE "POSIX"')
+    redefine(remote, Table("a", simple("a").columns | {"v": "varchar(9)"}, [(1, "a", 2)], ("id",)))
+    assert refresh(db) == [("alter column", "a", "v", "applied")]
+    assert db.value("SELECT collation for (v) FROM a") == '"POSIX"'
+
+
+@pytest.mark.sources("mariadb")
+def test_tables_imported_one_by_one_share_a_row(db, remote):
+    remote.create_server(db)
+    for name in "abc":
+        remote.create_table(simple(name))
+        remote.import_schema(db, only=[name, "later"])
+    assert db.column("SELECT tables FROM federate_imports") == ['["a", "later", "b", "c"]']
+    db.execute("DROP FOREIGN TABLE a")
+    assert refresh(db) == [("add table", "a", None, "applied")]
+
+
+@pytest.mark.sources("mariadb")
+def test_temporary_tables_are_their_sessions_own(db, remote):
+    remote.create_server(db)
+    for name in "ab":
+        remote.create_table(simple(name))
+        db.execute(
+            f"IMPORT FOREIGN SCHEMA {remote.schema} LIMIT TO ({name}) FROM SERVER src INTO pg_temp"
+        )
+    remote.execute("ALTER TABLE a ADD x integer")
+    with db.another() as other:
+        assert refresh(other) == []
+    assert refresh(db) == [("add column", "a", "x", "applied")]
+
+
+@pytest.mark.sources("mariadb")
+@pytest.mark.usefixtures("imported")
+@pytest.mark.parametrize("ddl", ["DROP SERVER src CASCADE", "ALTER SERVER src RENAME TO other"])
+def test_a_server_that_goes_while_a_refresh_waits(db, ddl):
+    with db.another() as other:
+        db.execute(f"BEGIN; {ddl}")
+        error = in_background(other.error, "SELECT federate_refresh('src')")
+        try:
+            wait_until(lambda: db.value("SELECT pg_blocking_pids(%s)", other.pid), "the lock")
+        finally:
+            db.execute("COMMIT")
+        assert "concurrently" in error.result().message_primary

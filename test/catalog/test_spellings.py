@@ -77,3 +77,42 @@ def test_lists_of_schemas(db, remote):
     attach = "SELECT federate_attach('shop', %s, %s, %s, %s)"
     assert db.value(attach, url, source.user, source.password, json.dumps(options)) == 1
     assert db.notices[0] == 'excluded schema "typo" is not present on the foreign server'
+
+
+@pytest.mark.parametrize("name", ["Src", " src\n", '"src"'])
+def test_a_servers_name_as_sql_spells_it(db, remote, name):
+    remote.create_server(db)
+    assert db.value("SELECT federate_execute(%s, 'DELETE FROM item')", name) == 1
+    assert db.value("SELECT federate_disconnect(%s)", name)
+
+
+def test_refresh_in_another_letter_case(db, remote):
+    remote.create_server(db)
+    remote.import_schema(db)
+    remote.execute("ALTER TABLE item ADD w integer")
+    remote.execute("CREATE TABLE `Item` (id integer)")
+    changes = "SELECT local_name, change FROM federate_refresh('src', %s, %s)"
+    assert db.rows(changes, remote.schema.upper(), "Item") == [('public."Item"', "add table")]
+    db.execute('DROP FOREIGN TABLE "Item"')
+    assert db.rows(changes, remote.schema.upper(), "ITEM") == [("public.item", "add column")]
+
+
+def test_a_named_query_that_could_never_be_read(db, remote):
+    remote.create_server(db)
+    for sql, message in (
+        (" ", "is empty"),
+        ("SHOW TABLES", "must be a SELECT"),
+        ("DELETE FROM item RETURNING id", "must be a SELECT"),
+        ("SELECT 1 AS a; SELECT 2", "multiple statements"),
+        ("SELECT id FROM item WHERE id = $1", "no parameter $1"),
+    ):
+        error = db.error("SELECT federate_import_query('src', 'q', %s)", sql)
+        assert message in error.message_primary
+
+
+@pytest.mark.parametrize("options", ["dialect %s", "dialect 'mysql', host %s"])
+def test_a_url_in_another_option_is_not_quoted(db, options):
+    create = f"CREATE SERVER src FOREIGN DATA WRAPPER federate_fdw OPTIONS ({options})"
+    error = db.error(create, "mysql://app:secret@db.example/shop")
+    assert '"url"' in error.message_hint
+    assert "secret" not in error.message_primary

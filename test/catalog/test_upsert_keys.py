@@ -22,7 +22,7 @@ def test_a_key_is_rounded_as_it_would_be_stored(db, remote):
     assert db.error(UPSERT, "VALUES (3.1, 1), (3.2, 2)").sqlstate == "21000"
 
 
-@pytest.mark.needs("lengths")
+@pytest.mark.sources("mysql", "postgresql")
 def test_a_key_is_never_cut_to_fit(db, remote):
     import_table(db, remote, "varchar(3)", "abc")
     assert db.error(UPSERT, "SELECT 'abcd'::varchar, 2").sqlstate == "22001"

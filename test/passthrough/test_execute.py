@@ -70,6 +70,15 @@ def test_ddl_that_commits_says_so(db, remote):
     assert ids(remote) == [2, 3]
 
 
+@pytest.mark.sources("mariadb")
+def test_a_temporary_table_commits_nothing(db, remote):
+    db.execute("BEGIN")
+    db.execute(EXECUTE, "DELETE FROM t WHERE id = 1")
+    db.execute(EXECUTE, "CREATE OR REPLACE TEMPORARY TABLE scratch (n integer)")
+    db.execute("ROLLBACK")
+    assert ids(remote) == [1, 2, 3]
+
+
 @pytest.mark.sources("mysql")
 def test_compound_statement(db, remote):
     db.execute(EXECUTE, "CREATE PROCEDURE p() BEGIN DELETE FROM t WHERE id = 1; DO 1; END;")
@@ -80,6 +89,7 @@ def test_compound_statement(db, remote):
 @pytest.mark.sources("libpq")
 def test_statements_that_need_no_transaction(db, remote):
     db.execute(EXECUTE, "VACUUM t")
+    db.execute(EXECUTE, f"REINDEX DATABASE {remote.name}")
     db.execute(EXECUTE, "CREATE INDEX CONCURRENTLY by_v ON t (v)")
     assert remote.execute("SELECT to_regclass('by_v') IS NOT NULL") == [(True,)]
 
