@@ -16,6 +16,9 @@ PAGES = [
     if path.name not in ELSEWHERE and examples(path)
 ]
 
+# Besides MySQL, the sources that an example may attach
+OTHER_SOURCES = ("clickhouse", "duckdb")
+
 
 def attached_scheme(sql):
     """Most examples attach nothing, and speak of the README's MySQL database."""
@@ -50,9 +53,11 @@ def test_page(db, shop, page):
     for sql in examples(page):
         if attached_scheme(sql) == "mysql":
             db.execute(pointed_at(shop, sql))
+        else:
+            assert attached_scheme(sql) in OTHER_SOURCES, f"no test runs {sql}"
 
 
-@pytest.mark.sources("clickhouse", "duckdb")
+@pytest.mark.sources(*OTHER_SOURCES)
 def test_attaching_another_source(db, remote):
     remote.create_table(ORDERS)
     everything = [sql for page in PAGES for sql in examples(page)]

@@ -7,31 +7,28 @@ import pytest
 
 from support import sandbox
 from support.catalog import foreign_tables
+from support.examples import examples, pointed_at
 from support.installation import installation
 from support.postgres import Postgres
 from support.source import Table
 
-OPTIONS = (sandbox.CHECKOUT / "docs/options.md").read_text()
-CATALOGS = (sandbox.CHECKOUT / "docs/catalogs.md").read_text()
-
-
-def examples(page, containing=""):
-    return [sql for sql in re.findall(r"```sql\n(.*?)```", page, re.S) if containing in sql]
+OPTIONS = "docs/options.md"
+CATALOGS = "docs/catalogs.md"
 
 
 @pytest.fixture
 def shop(source):
-    """The database of the examples, and a function that points an example at it."""
+    """The database of the examples."""
     remote = source.create_database("shop")
     remote.create_table(Table("orders", {"id": "integer", "total": "integer"}, [(1, 150)]))
     remote.create_table(Table("customers", {"id": "integer", "name": "text"}, [(1, "Ann")]))
-    login = f"'{source.server_options('shop')['url']}', '{source.user}', '{source.password}'"
-    yield remote, lambda sql: sql.replace("'mysql://db.example/shop', 'app', 'secret'", login)
+    yield remote
     remote.drop()
 
 
 def test_every_option_is_documented_as_it_is(db):
-    rows = re.findall(r"^\| `([\w.]+)`( †)? \| (?:`(.*?)` )?\|", OPTIONS, re.M)
+    page = (sandbox.CHECKOUT / OPTIONS).read_text()
+    rows = re.findall(r"^\| `([\w.]+)`( †)? \| (?:`(.*?)` )?\|", page, re.M)
     documented = [(name, default, bool(dagger)) for name, dagger, default in rows]
     db.execute("SELECT federate_options()")
     real = db.rows(
@@ -40,19 +37,27 @@ def test_every_option_is_documented_as_it_is(db):
         " WHERE name ^@ 'federate_fdw.'"
     )
     assert sorted(documented) == sorted(real)
-    for sql in examples(OPTIONS):
-        db.execute(sql)
+
+
+@pytest.mark.sources("mariadb")
+def test_option_examples(postgres, db, shop):
+    key = sandbox.folder("key") / "key"
+    key.write_text("0123456789abcdef" * 4)
+    script = [f"SET federate_fdw.key_file = '{sandbox.hand_over(key)}';"]
+    script += [pointed_at(shop, sql) for sql in examples(OPTIONS)]
+    script += ["SELECT ok FROM federate_check('shop') WHERE step = 'login';"]
+    psql = [*postgres.psql_command(db.parameters["dbname"]), "-qAt", "--set=ON_ERROR_STOP=1"]
+    assert sandbox.run(*psql, input="\n".join(script)).endswith("\nt\n")
 
 
 @pytest.mark.sources("mariadb")
 def test_catalog_examples(db, shop):
-    remote, adapt = shop
     for sql in examples(CATALOGS):
         if "cron." not in sql:
-            db.execute(adapt(sql))
+            db.execute(pointed_at(shop, sql))
     assert db.rows("TABLE sales.big_orders") == [(1, 150)]
 
-    remote.execute("UPDATE customers SET name = 'Bea'")
+    shop.execute("UPDATE customers SET name = 'Bea'")
     assert db.column("SELECT name FROM public.customers") == ["Ann"]
     db.execute("REFRESH MATERIALIZED VIEW CONCURRENTLY public.customers")
     assert db.column("SELECT name FROM public.customers") == ["Bea"]
@@ -64,16 +69,15 @@ def test_scheduled_refresh(shop):
         if installation().bindir.is_relative_to("/usr"):
             pytest.fail("pg_cron is missing: make test installs it")
         pytest.skip("pg_cron is packaged only for the system's PostgreSQL")
-    remote, adapt = shop
     server = Postgres(shared_preload_libraries="pg_cron", **{"cron.use_background_workers": "on"})
     try:
         db = server.admin
         db.execute("CREATE EXTENSION pg_cron; CREATE EXTENSION federate_fdw")
-        db.execute(adapt(examples(CATALOGS)[0]))
-        remote.create_table(Table("later", {"id": "integer"}))
+        db.execute(pointed_at(shop, examples(CATALOGS)[0]))
+        shop.create_table(Table("later", {"id": "integer"}))
 
         # pg_cron 1.4 knows nothing shorter than a minute, except for jobs that run at start-up.
-        (schedule,) = examples(CATALOGS, "cron.")
+        (schedule,) = [sql for sql in examples(CATALOGS) if "cron." in sql]
         db.execute(schedule)
         db.execute(schedule.replace("0 3 * * *", "@reboot"))
         server.stop()

@@ -1,6 +1,5 @@
 """PostgreSQL with assertions, built from the distribution's source package."""
 
-import os
 import platform
 import tarfile
 import tempfile
@@ -47,7 +46,7 @@ def postgresql_with_assertions(version):
 
     def create(path):
         # PostgreSQL generates its headers only in a make that no other make has called.
-        env = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
+        env = sandbox.outside_make()
         with tempfile.TemporaryDirectory() as folder:
             tree = _download(f"postgresql-{version}", Path(folder))
             sandbox.run("nice", "./configure", f"--prefix={path}", *CONFIGURE, cwd=tree, env=env)

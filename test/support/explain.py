@@ -17,8 +17,6 @@ class Plan:
         self.kept_local = [reason for reasons in self._all("Kept Local") for reason in reasons]
         self.remote_statements = sum(self._all("Remote Statements"))
         self.remote_rows = sum(self._all("Remote Rows"))
-        self.remote_bytes = sum(self._all("Remote Bytes"))
-        self.remote_wait_time = sum(self._all("Remote Wait Time"))
 
     def _all(self, key):
         return [node[key] for node in self.nodes if key in node]

@@ -53,7 +53,7 @@ class Installation:
         sandbox.run("chmod", "-R", "a+rX", self.root)
 
     def make(self, *arguments):
-        return sandbox.run(*self._make(), *arguments, env=_outside_make())
+        return sandbox.run(*self._make(), *arguments, env=sandbox.outside_make())
 
     def install_command(self):
         return [*self._make(), "install", f"DESTDIR={self.root}"]
@@ -111,11 +111,6 @@ def _demangler_stub():
         sandbox.run("gcc", "-shared", "-xc", "-", "-o", folder / "stub.so", input=source)
 
     return cache.entry("demangler-stub", build) / "stub.so"
-
-
-def _outside_make():
-    """The environment without what a calling make hands down to its children."""
-    return {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
 
 
 def _link_sources(folder):

@@ -62,6 +62,7 @@ class Postgres:
             **(env or {}),
         }
         self._numbers = itertools.count(1)
+        self._templates = {}  # databases with the extension, by collation and encoding
         self._log_checked = 0
 
         initdb = self.installed.bindir / "initdb"
@@ -90,11 +91,13 @@ class Postgres:
         address = ["-h", self.folder, "-p", str(self.port)]
         return [self.installed.bindir / "psql", "-X", *address, "-U", user, "-d", dbname]
 
-    def create_database(self, name=None, collation="C", encoding="UTF8", owner="postgres"):
-        """An empty database; returns its name. Encodings other than UTF8 need collation C."""
+    def create_database(
+        self, name=None, collation="C", encoding="UTF8", owner="postgres", template="template0"
+    ):
+        """A new database; returns its name. Encodings other than UTF8 need collation C."""
         name = name or f"db{next(self._numbers)}"
         self.admin.execute(
-            f"CREATE DATABASE {identifier(name)} TEMPLATE template0 OWNER {owner}"
+            f"CREATE DATABASE {identifier(name)} TEMPLATE {template} OWNER {owner}"
             f" ENCODING {literal(encoding)} LOCALE {literal(collation)}"
         )
         return name
@@ -102,15 +105,28 @@ class Postgres:
     def drop_database(self, name):
         """Its backends end meanwhile, and may crash as they do."""
         try:
+            self._end_sessions(name)
             self.admin.execute(f"DROP DATABASE {identifier(name)} WITH (FORCE)")
         finally:
             self.check_for_crashes()
 
+    def _end_sessions(self, database):
+        """PostgreSQL's own wait for them takes a tenth of a second at the least."""
+        end = "SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity WHERE datname = %s"
+        sandbox.wait_until(lambda: not self.admin.value(end, database), f"{database} to be unused")
+
     def open_database(self, name=None, collation="C", encoding="UTF8"):
         """A session on a new database that has the extension."""
-        session = self.connect(self.create_database(name, collation, encoding))
-        session.execute("CREATE EXTENSION federate_fdw")
-        return session
+        template = self._template(collation, encoding)
+        return self.connect(self.create_database(name, collation, encoding, template=template))
+
+    def _template(self, collation, encoding):
+        if (collation, encoding) not in self._templates:
+            name = self.create_database(collation=collation, encoding=encoding)
+            with self.connect(name) as session:
+                session.execute("CREATE EXTENSION federate_fdw")
+            self._templates[collation, encoding] = name
+        return self._templates[collation, encoding]
 
     def log(self):
         return self.process.log.read_text(errors="replace")

@@ -67,10 +67,12 @@ def free_port():
 def wait_until(condition, what="the condition", timeout=60):
     """Poll until condition() is true, and return its value."""
     deadline = time.monotonic() + timeout
+    pause = 0.001
     while not (value := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"waited {timeout} s for {what}")
-        time.sleep(0.03)
+        time.sleep(pause)
+        pause = min(pause * 2, 0.03)
     return value
 
 
@@ -83,6 +85,11 @@ def run(*command, **arguments):
     if done.returncode != 0:
         raise RuntimeError(f"{' '.join(words)} failed:\n{done.stdout}")
     return done.stdout
+
+
+def outside_make():
+    """The environment without what a calling make hands down to its children."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
 
 
 def as_server(*command, stop_signal="KILL"):
