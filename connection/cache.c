@@ -18,12 +18,16 @@
 #include "connection/dual.h"
 #include "connection/reaper.h"
 #include "miscadmin.h"
+#include "storage/fd.h"
 #include "storage/ipc.h"
 #include "utils/inval.h"
 #include "utils/memutils.h"
 #include "utils/syscache.h"
 
 #define LAST_ANSWER_MS 50
+
+/* The most that a link has open: sockets, and those that wake its driver */
+#define LINK_DESCRIPTORS 6
 
 /* The one that a transaction took last is at the tail. */
 dlist_head connections = DLIST_STATIC_INIT(connections);
@@ -69,6 +73,26 @@ connection_close_link(Connection *conn)
 	conn->isolation = -1;
 }
 
+/*
+ * PostgreSQL keeps data files open up to the kernel's limit, unless it is told
+ * what else needs descriptors.  It grants a third of them to all such users
+ * together, so we leave half of that to the others.
+ */
+static void
+reserve_descriptors(int more_connections)
+{
+	static int nconnections;
+	static int reserved;
+	int wanted;
+
+	nconnections += more_connections;
+	wanted = Min(nconnections * LINK_DESCRIPTORS, max_safe_fds / 6);
+	for (; reserved < wanted; reserved++)
+		ReserveExternalFD();
+	for (; reserved > wanted; reserved--)
+		ReleaseExternalFD();
+}
+
 void
 connection_destroy(Connection *conn)
 {
@@ -78,6 +102,7 @@ connection_destroy(Connection *conn)
 	stats_flush(conn);
 	dlist_delete(&conn->node);
 	MemoryContextDelete(conn->context);
+	reserve_descriptors(-1);
 }
 
 static void
@@ -186,6 +211,7 @@ connection_create(Remote remote)
 	/* Until here, an error freed it with the caller's memory. */
 	MemoryContextSetParent(context, TopMemoryContext);
 	dlist_push_tail(&connections, &conn->node);
+	reserve_descriptors(1);
 	return conn;
 }
 

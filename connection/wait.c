@@ -12,6 +12,7 @@
 
 #include "connection/connection.h"
 #include "miscadmin.h"
+#include "storage/fd.h"
 #include "utils/memutils.h"
 #include "utils/timeout.h"
 #include "utils/wait_event.h"
@@ -20,6 +21,11 @@
 #define SOCKET_POSITION 2
 
 #define NAP_MICROSECONDS 100
+
+/* Each takes one of the few descriptors that PostgreSQL grants to others. */
+#define MAX_KEPT_SETS (max_safe_fds / 32)
+
+static int kept_sets;
 
 Instant
 instant_now(void)
@@ -77,9 +83,25 @@ wait_event_for(const Connection *conn)
 void
 connection_forget_waits(Connection *conn)
 {
-	if (conn->wait_set != NULL)
-		FreeWaitEventSet(conn->wait_set);
+	if (conn->wait_set == NULL)
+		return;
+	FreeWaitEventSet(conn->wait_set);
 	conn->wait_set = NULL;
+	kept_sets--;
+}
+
+/* Takes the sets from the connections that were used longest ago. */
+static void
+make_room_for_set(void)
+{
+	dlist_iter iter;
+
+	dlist_foreach(iter, &connections)
+	{
+		if (kept_sets < MAX_KEPT_SETS)
+			return;
+		connection_forget_waits(dlist_container(Connection, node, iter.cur));
+	}
 }
 
 /* Building a set takes five system calls, so a link keeps its own. */
@@ -92,8 +114,10 @@ kept_wait_set(Connection *conn)
 	if (conn->wait_set == NULL || conn->wait_set_fd != fd)
 	{
 		connection_forget_waits(conn);
+		make_room_for_set();
 		conn->wait_set_fd = PGINVALID_SOCKET;
 		conn->wait_set = CreateSessionWaitEventSet(SOCKET_POSITION + 1);
+		kept_sets++;
 		AddWaitEventToSet(conn->wait_set, WL_LATCH_SET, PGINVALID_SOCKET,
 						  MyLatch, NULL);
 		AddWaitEventToSet(conn->wait_set, WL_EXIT_ON_PM_DEATH, PGINVALID_SOCKET,
