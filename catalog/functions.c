@@ -13,6 +13,7 @@
 #include "catalog/functions.h"
 #include "catalog/ledger.h"
 #include "catalog/pg_proc.h"
+#include "catalog/pg_type.h"
 #include "catalog/server.h"
 #include "compat.h"
 #include "miscadmin.h"
@@ -88,6 +89,13 @@ find_row(List *rows, const char *server, Oid funcid)
 	return NULL;
 }
 
+/* A template would pass on some of the arguments, and lose the others. */
+static bool
+has_any_number_of_arguments(Oid funcid)
+{
+	return get_func_variadictype(funcid) == ANYOID;
+}
+
 const char *
 mapped_function(Oid serverid, Oid funcid)
 {
@@ -96,7 +104,9 @@ mapped_function(Oid serverid, Oid funcid)
 	if (!cache_is_valid)
 		load_cache();
 	row = find_row(cached_rows, server_config(serverid)->name, funcid);
-	return row != NULL ? pstrdup(row->fields[FUNCTIONS_TEMPLATE]) : NULL;
+	if (row == NULL || has_any_number_of_arguments(funcid))
+		return NULL;
+	return pstrdup(row->fields[FUNCTIONS_TEMPLATE]);
 }
 
 pg_noreturn static void
@@ -149,14 +159,13 @@ check_template(const char *template, int nargs)
 static void
 check_function(Oid funcid)
 {
-	if (get_func_name(funcid) == NULL)
-		ereport(ERROR, errcode(ERRCODE_UNDEFINED_FUNCTION),
-				errmsg("function with OID %u does not exist", funcid));
-	if (get_func_prokind(funcid) != PROKIND_FUNCTION || get_func_retset(funcid))
+	if (get_func_prokind(funcid) != PROKIND_FUNCTION ||
+		get_func_retset(funcid) || has_any_number_of_arguments(funcid))
 		ereport(
 			ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
 			errmsg("function %s cannot be mapped", format_procedure(funcid)),
-			errdetail("Only plain functions that return one value can."));
+			errdetail(
+				"Only plain functions with a fixed number of arguments and one result can."));
 }
 
 Datum
@@ -170,9 +179,14 @@ federate_map_function(PG_FUNCTION_ARGS)
 
 	PreventCommandIfReadOnly("federate_map_function()");
 	require_argument(fcinfo, 1, "function");
-	check_function(funcid);
+	if (get_func_name(funcid) == NULL)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_FUNCTION),
+				errmsg("function with OID %u does not exist", funcid));
 	if (template != NULL)
+	{
+		check_function(funcid);
 		check_template(template, get_func_nargs(funcid));
+	}
 
 	ledger_lock(server);
 	old = find_row(ledger_read(FUNCTIONS_LEDGER, NULL), server->servername,

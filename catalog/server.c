@@ -24,6 +24,8 @@
 #include "utils/syscache.h"
 #include "utils/varlena.h"
 
+#define AROUND_NAMES "\"'[]{}"
+
 typedef struct CachedServer
 {
 	Oid serverid;
@@ -41,7 +43,10 @@ server_options_expand(List *options)
 	return url ? list_concat_copy(options, url_parse(url).options) : options;
 }
 
-/* People write lower(), lower(text), pg_catalog.lower and "lower" too. */
+/*
+ * People write lower(), lower(text), pg_catalog.lower and "lower" too, and the
+ * whole list as an array of JSON or of SQL.
+ */
 static List *
 parse_blacklist(const char *text)
 {
@@ -53,8 +58,8 @@ parse_blacklist(const char *text)
 
 		item[strcspn(item, "(")] = '\0';
 		name = strrchr(item, '.') ? strrchr(item, '.') + 1 : item;
-		name += strspn(name, "\"");
-		names = lappend(names, trim_copy(name, strcspn(name, "\"")));
+		name += strspn(name, AROUND_NAMES " \t\r\n");
+		names = lappend(names, trim_copy(name, strcspn(name, AROUND_NAMES)));
 	}
 	return names;
 }

@@ -12,6 +12,7 @@
 #include "catalog/namespace.h"
 #include "catalog/strmap.h"
 #include "command/import_ledger.h"
+#include "command/selection.h"
 
 /* The values of federate_imports.kind */
 #define KIND_ATTACH	  "attach"
@@ -158,14 +159,62 @@ remembered_imports(const ForeignServer *server)
 	return imports;
 }
 
-void
-reject_not_imported(const ForeignServer *server, const char *remote_schema)
+static List *
+append_schema(List *schemas, char *name)
 {
-	ereport(
-		ERROR, errcode(ERRCODE_FDW_SCHEMA_NOT_FOUND),
-		remote_schema != NULL
-			? errmsg("schema \"%s\" has not been imported from server \"%s\"",
-					 remote_schema, server->servername)
-			: errmsg("no schema has been imported from server \"%s\"",
-					 server->servername));
+	RemoteSchema *added;
+
+	foreach_ptr(RemoteSchema, schema, schemas)
+	{
+		if (strcmp(schema->name, name) == 0)
+			return schemas;
+	}
+	added = palloc0(sizeof(RemoteSchema));
+	added->name = name;
+	return lappend(schemas, added);
+}
+
+/* Those that went into a local schema, or into any if it is NULL. */
+static List *
+schemas_imported_into(List *imports, const char *local_schema)
+{
+	List *schemas = NIL;
+
+	foreach_ptr(Import, import, imports)
+	{
+		if (local_schema == NULL ||
+			strcmp(import->local_schema, local_schema) == 0)
+			schemas = append_schema(schemas, import->remote_schema);
+	}
+	return schemas;
+}
+
+List *
+imported_schemas(List *imports, List *tables)
+{
+	List *schemas = schemas_imported_into(imports, NULL);
+
+	foreach_ptr(LocalTable, table, tables)
+	{
+		if (imported_from(table) != NULL)
+			schemas = append_schema(schemas, imported_from(table));
+	}
+	return schemas;
+}
+
+char *
+resolve_imported_schema(const ForeignServer *server, List *imports,
+						List *tables, const char *name)
+{
+	const RemoteSchema *schema =
+		find_schema(imported_schemas(imports, tables), name);
+	List *origins = schemas_imported_into(imports, name);
+
+	if (schema == NULL && list_length(origins) == 1)
+		schema = linitial(origins);
+	if (schema == NULL)
+		ereport(ERROR, errcode(ERRCODE_FDW_SCHEMA_NOT_FOUND),
+				errmsg("schema \"%s\" has not been imported from server \"%s\"",
+					   name, server->servername));
+	return schema->name;
 }

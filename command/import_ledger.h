@@ -15,8 +15,14 @@ extern void import_remember(const ForeignServer *server, const Import *import);
 /* Of Import, in the order in which they are to be asked about a table. */
 extern List *remembered_imports(const ForeignServer *server);
 
-/* The remote schema is NULL if the user named none. */
-pg_noreturn extern void reject_not_imported(const ForeignServer *server,
-											const char *remote_schema);
+/* Of RemoteSchema: those that these Imports and LocalTables come from. */
+extern List *imported_schemas(List *imports, List *tables);
+
+/*
+ * The exact name of the one of those that the user means, or else an error.
+ * The name of a local schema will do, if only one went into it.
+ */
+extern char *resolve_imported_schema(const ForeignServer *server, List *imports,
+									 List *tables, const char *name);
 
 #endif /* FEDERATE_IMPORT_LEDGER_H */

@@ -100,48 +100,6 @@ refresh_queries(const Refresh *refresh, List *tables)
 	return found;
 }
 
-static List *
-append_schema(List *schemas, char *name)
-{
-	RemoteSchema *added;
-
-	foreach_ptr(RemoteSchema, schema, schemas)
-	{
-		if (strcmp(schema->name, name) == 0)
-			return schemas;
-	}
-	added = palloc0(sizeof(RemoteSchema));
-	added->name = name;
-	return lappend(schemas, added);
-}
-
-/* Of RemoteSchema */
-static List *
-imported_schemas(List *imports, List *tables)
-{
-	List *schemas = NIL;
-
-	foreach_ptr(Import, import, imports)
-		schemas = append_schema(schemas, import->remote_schema);
-	foreach_ptr(LocalTable, table, tables)
-	{
-		if (imported_from(table) != NULL)
-			schemas = append_schema(schemas, imported_from(table));
-	}
-	return schemas;
-}
-
-/* The exact name of the imported schema that the user means. */
-static char *
-resolve_imported_schema(const Refresh *refresh, List *schemas)
-{
-	const RemoteSchema *schema = find_schema(schemas, refresh->only_schema);
-
-	if (schema == NULL)
-		reject_not_imported(refresh->server, refresh->only_schema);
-	return schema->name;
-}
-
 /* A local name will do, where it is no imported table's remote name. */
 static char *
 resolve_table(const Refresh *refresh, List *tables)
@@ -229,8 +187,8 @@ refresh_server(void *arg)
 		add_schemas(refresh);
 	imports = remembered_imports(refresh->server);
 	if (refresh->only_schema != NULL)
-		refresh->only_schema =
-			resolve_imported_schema(refresh, imported_schemas(imports, tables));
+		refresh->only_schema = resolve_imported_schema(
+			refresh->server, imports, tables, refresh->only_schema);
 
 	if (refresh->only_table != NULL)
 		refresh_one_table(refresh, imports, tables);

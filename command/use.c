@@ -18,25 +18,38 @@ PG_FUNCTION_INFO_V1(federate_use);
 
 /* The server's own schema if it has one; otherwise all that hold its tables. */
 static List *
-schemas_to_use(const ForeignServer *server, const char *remote_schema)
+default_schemas(const ForeignServer *server)
 {
-	List *exact = NIL;
-	List *others = NIL;
+	List *schemas = NIL;
 
 	foreach_ptr(Import, import, remembered_imports(server))
 	{
-		if (remote_schema
-				? strcmp(import->remote_schema, remote_schema) == 0
-				: strcmp(import->local_schema, server->servername) == 0)
-			exact = lappend(exact, import->local_schema);
-		else if (remote_schema == NULL ||
-				 strcmp(fold_case(import->remote_schema),
-						fold_case(remote_schema)) == 0)
-			others = lappend(others, import->local_schema);
+		if (strcmp(import->local_schema, server->servername) == 0)
+			return list_make1(import->local_schema);
+		schemas = lappend(schemas, import->local_schema);
 	}
-	if (exact == NIL && others == NIL)
-		reject_not_imported(server, remote_schema);
-	return exact != NIL ? exact : others;
+	if (schemas == NIL)
+		ereport(ERROR, errcode(ERRCODE_FDW_SCHEMA_NOT_FOUND),
+				errmsg("no schema has been imported from server \"%s\"",
+					   server->servername));
+	return schemas;
+}
+
+/* The local schemas that a remote one was imported into. */
+static List *
+schemas_for(const ForeignServer *server, const char *name)
+{
+	List *imports = remembered_imports(server);
+	const char *remote_schema =
+		resolve_imported_schema(server, imports, NIL, name);
+	List *schemas = NIL;
+
+	foreach_ptr(Import, import, imports)
+	{
+		if (strcmp(import->remote_schema, remote_schema) == 0)
+			schemas = lappend(schemas, import->local_schema);
+	}
+	return schemas;
 }
 
 Datum
@@ -44,7 +57,8 @@ federate_use(PG_FUNCTION_ARGS)
 {
 	ForeignServer *server =
 		usable_server(required_text_argument(fcinfo, 0, "server"));
-	List *first = schemas_to_use(server, optional_text_argument(fcinfo, 1));
+	const char *name = optional_text_argument(fcinfo, 1);
+	List *first = name ? schemas_for(server, name) : default_schemas(server);
 	HTAB *seen = strmap_create(0);
 	List *rest = NIL;
 	StringInfoData path;

@@ -92,6 +92,8 @@ def test_other_schemas(db, remote):
     attach(db, remote, exclude_schemas=["scratch", "later"], name_mapping=mapping)
     assert schemas(db) == ["shop", "shop_Sales", "shop_people"]
     assert db.value("SELECT federate_use('shop', 'sales')").startswith('"shop_Sales", ')
+    assert db.value("SELECT federate_use('shop', 'shop_people')").startswith("shop_people, ")
+    assert db.rows("SELECT * FROM federate_refresh('shop', 'shop')") == []
 
     for schema in ("added", "later"):
         remote.execute(f"CREATE SCHEMA {schema} CREATE TABLE t (id int)")

@@ -167,3 +167,10 @@ def test_plans_follow_a_mapped_function(db, remote):
             plan = "".join(other.column("EXPLAIN VERBOSE EXECUTE q"))
             assert ("REVERSE(" in plan) == (template is not None)
             assert other.column("EXECUTE q") == [1]
+
+
+@pytest.mark.sources("mariadb")
+def test_a_template_cannot_lose_arguments(db, remote):
+    remote.create_server(db)
+    call = "SELECT federate_map_function('src', 'concat(\"any\")', 'CONCAT($1)')"
+    assert "fixed number of arguments" in db.error(call).message_detail

@@ -48,9 +48,18 @@ def test_session_settings(db, remote, settings):
     ]
 
 
-@pytest.mark.parametrize("name", ["LENGTH", "length()", 'pg_catalog."length" (text)'])
-def test_function_blacklist(db, remote, name):
-    remote.create_server(db, function_blacklist=f"substr(text, integer), {name},")
+@pytest.mark.parametrize(
+    "names",
+    [
+        "substr(text, integer), LENGTH,",
+        "length()",
+        'pg_catalog."length" (text)',
+        '["length", "lower"]',
+        "{lower,length}",
+    ],
+)
+def test_function_blacklist(db, remote, names):
+    remote.create_server(db, function_blacklist=names)
     remote.import_schema(db)
     plan = "\n".join(db.column("EXPLAIN VERBOSE SELECT id FROM item WHERE length(v) = 2"))
     assert "function_blacklist" in plan
