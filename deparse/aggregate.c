@@ -56,7 +56,8 @@ translate_inputs(Scope *scope, Aggregate *aggregate, Expr *arg, Expr *filter)
 	if (arg == NULL)
 		return require_exact(scope);
 
-	scope->conditional |= filter != NULL;
+	if (filter != NULL)
+		enter_branch(scope, filter, IS_TRUE);
 	if (strcmp(aggregate->name, "count") == 0 && !aggregate->distinct)
 		aggregate->arg = translate_any(scope, arg);
 	else
@@ -385,13 +386,13 @@ group_key(Scope *scope, const SortKey *key, RemoteExpr **value)
 
 	rows.clause = CLAUSE_ROWS;
 	rows.inexact = NULL;
-	rows.conditional = false;
+	rows.branch = (Branch){0};
 	if (is_local_value(&rows, key->expr))
 		return refuse(scope, "a group key is a constant");
 	if (contain_subplans((Node *) key->expr))
 		return refuse(scope, "a group key holds a subquery");
 
-	expr = translate_ordinal(&rows, key->expr);
+	expr = translate_key_value(&rows, key->expr);
 	if (expr != NULL && index_would_mislead(scope, expr, key))
 		expr = with_sql(expr,
 						apply_rule(scope, OP_UNINDEXED, expr->range.class,

@@ -61,7 +61,11 @@ bare_test_holds(const Scope *scope, Comparison comparison,
 			has_rule(scope, OP_LOOSE_EQUAL, expr->range.class));
 }
 
-/* Evaluates the test now if its value is a constant, and else leaves a hole. */
+/*
+ * Writes the test now if its value is a constant, and else leaves a hole.  So
+ * does a test that needs the session's time zone, since a cached plan outlives
+ * a change of that.
+ */
 RemoteExpr *
 finish_test(Scope *scope, ValueTest *test, Expr *value)
 {
@@ -75,7 +79,8 @@ finish_test(Scope *scope, ValueTest *test, Expr *value)
 
 		if (sql == NULL)
 			return refuse(scope, "the source cannot express the value");
-		return remote_condition(sql);
+		if (!crosses_time_zone(&test->spec))
+			return remote_condition(sql);
 	}
 
 	parameter = add_parameter(scope, value);
@@ -86,18 +91,19 @@ finish_test(Scope *scope, ValueTest *test, Expr *value)
 }
 
 static bool
-can_send_values(Scope *scope, const RemoteExpr *operand, Oid type)
+can_send_values(Scope *scope, const TestSpec *spec)
 {
 	bool possible;
 
 	if (scope->translation->builtins)
-		possible = is_portable_type(type);
+		possible = is_portable_type(spec->value_type);
 	else
-		possible = class_of_type(type) != CLASS_OPAQUE &&
-				   has_rule(scope, OP_LITERAL, operand->range.class);
+		possible = class_of_type(compared_type(spec)) != CLASS_OPAQUE &&
+				   has_rule(scope, OP_LITERAL, spec->range.class);
 
 	if (!possible)
-		refuse(scope, "values of type %s are never sent", format_type_be(type));
+		refuse(scope, "values of type %s are never sent",
+			   format_type_be(spec->value_type));
 	return possible;
 }
 
@@ -137,50 +143,77 @@ choose_operands(Scope *scope, ValueTest *test, const RemoteExpr *operand,
 
 /* A list, or an instant against a wall time, can take several tests. */
 static bool
-logic_suffices(Scope *scope, const TestSpec *spec, const RemoteExpr *operand,
-			   Oid type)
+logic_suffices(Scope *scope, const TestSpec *spec, const RemoteExpr *operand)
 {
 	if (spec->kind != TEST_SCALAR)
 		return may_combine(scope, spec->filter && !sql_has_holes(operand->sql));
-	return type != TIMESTAMPTZOID || operand->type == type ||
+	return spec->value_type != TIMESTAMPTZOID || !crosses_time_zone(spec) ||
 		   may_combine(scope, spec->filter);
 }
 
-static RemoteExpr *
+/*
+ * To the source a name, such as current_user, is text; so is an enum's label.
+ * An array of either is read again as an array of text.
+ */
+static Expr *
+as_text_value(Expr *value, const TestSpec *spec)
+{
+	Oid type = compared_type(spec);
+	CoerceViaIO *cast;
+
+	if (spec->range.class != CLASS_TEXT ||
+		(type != NAMEOID && !type_is_enum(type)))
+		return value;
+
+	cast = makeNode(CoerceViaIO);
+	cast->arg = value;
+	cast->resulttype = spec->kind == TEST_SCALAR ? TEXTOID : TEXTARRAYOID;
+	cast->coerceformat = COERCE_IMPLICIT_CAST;
+	cast->location = -1;
+	return (Expr *) cast;
+}
+
+/* Completes the spec, and returns the value in the type that it is sent in. */
+static Expr *
+describe_test(TestSpec *spec, const RemoteExpr *operand, Expr *value)
+{
+	spec->range = operand->range;
+	spec->operand_type = operand->type;
+	spec->encoding = operand->range.class == CLASS_TEXT ? operand->encoding : 0;
+	spec->bare_kind = operand->bare_kind;
+	spec->value_type = getBaseType(exprType((Node *) value));
+
+	if (operand->is_zoned && spec->kind == TEST_SCALAR)
+		value = as_instant(value);
+	else
+		value = as_text_value(value, spec);
+	spec->value_type = getBaseType(exprType((Node *) value));
+	return value;
+}
+
+/* The spec has its kind, its comparison and its filter position so far. */
+RemoteExpr *
 test_against_value(Scope *scope, TestSpec spec, Expr *remote, Expr *value,
 				   Oid collation)
 {
 	bool is_scalar = spec.kind == TEST_SCALAR;
-	bool of_instants =
+	bool takes_zoned =
 		is_scalar || exprType((Node *) value) == TIMESTAMPTZARRAYOID;
 	RemoteExpr *operand =
-		narrowest(of_instants ? translate_ordinal(scope, remote)
+		narrowest(takes_zoned ? translate_ordinal(scope, remote)
 							  : translate_value(scope, remote));
 	ValueTest test = {spec};
-	Oid type;
 
 	if (operand == NULL)
 		return is_scalar && spec.filter
 				   ? bound_zoned_cut(scope, spec.comparison, remote, value)
 				   : NULL;
-	if (operand->is_zoned && is_scalar)
-		value = as_instant(value);
 
-	type = getBaseType(exprType((Node *) value));
-	if (!logic_suffices(scope, &spec, operand, type) ||
+	value = describe_test(&test.spec, operand, value);
+	if (!logic_suffices(scope, &test.spec, operand) ||
 		!collation_equates_bytes(scope, collation) ||
-		!can_send_values(scope, operand,
-						 is_scalar ? type
-								   : getBaseType(get_element_type(type))))
-		return NULL;
-
-	test.spec.range = operand->range;
-	test.spec.operand_type = operand->type;
-	test.spec.value_type = type;
-	test.spec.encoding =
-		operand->range.class == CLASS_TEXT ? operand->encoding : 0;
-	test.spec.bare_kind = operand->bare_kind;
-	if (!choose_operands(scope, &test, operand, collation))
+		!can_send_values(scope, &test.spec) ||
+		!choose_operands(scope, &test, operand, collation))
 		return NULL;
 	return finish_test(scope, &test, value);
 }
@@ -355,27 +388,6 @@ compare_remote(Scope *scope, Comparison comparison, RemoteExpr *left,
 	return remote_condition(sql_fill2("($1 AND $2)", bare, exact));
 }
 
-/*
- * To the source a name, such as current_user, is text; so is an enum's label.
- */
-static Expr *
-as_text_value(Expr *value, Expr *other)
-{
-	Oid type = exprType((Node *) value);
-	CoerceViaIO *cast;
-
-	if (!(type == NAMEOID && exprType((Node *) other) == TEXTOID) &&
-		!type_is_enum(type))
-		return value;
-
-	cast = makeNode(CoerceViaIO);
-	cast->arg = value;
-	cast->resulttype = TEXTOID;
-	cast->coerceformat = COERCE_IMPLICIT_CAST;
-	cast->location = -1;
-	return (Expr *) cast;
-}
-
 RemoteExpr *
 translate_comparison(Scope *scope, Comparison comparison, List *args,
 					 Oid collation, bool filter)
@@ -391,16 +403,14 @@ translate_comparison(Scope *scope, Comparison comparison, List *args,
 		return compare_with_mean(scope, commuted[comparison], right,
 								 (SubPlan *) left);
 	if (is_local_value(scope, right))
-		return test_against_value(scope, spec, left, as_text_value(right, left),
-								  collation);
+		return test_against_value(scope, spec, left, right, collation);
 
 	/* Not all of PostgreSQL's other types have commutators. */
 	if (is_local_value(scope, left) &&
 		class_of_type(getBaseType(exprType((Node *) right))) != CLASS_OPAQUE)
 	{
 		spec.comparison = commuted[comparison];
-		return test_against_value(scope, spec, right,
-								  as_text_value(left, right), collation);
+		return test_against_value(scope, spec, right, left, collation);
 	}
 
 	if ((first = translate_value(scope, left)) == NULL)

@@ -166,58 +166,89 @@ replace_case_test(Node *node, void *subject)
 }
 
 /* In "CASE x WHEN 1", a WHEN is an operator with a stand-in for x. */
-static Sql *
-translate_when(Scope *scope, const CaseExpr *expr, Expr *test)
+static Expr *
+when_condition(Scope *scope, const CaseExpr *expr, const CaseWhen *when)
 {
-	if (expr->arg != NULL && !IsA(test, Const))
-	{
-		OpExpr *comparison = (OpExpr *) copyObject(test);
+	OpExpr *comparison;
 
-		if (!IsA(test, OpExpr))
-			return refuse(scope, "this form of CASE is never sent");
-		linitial(comparison->args) =
-			replace_case_test(linitial(comparison->args), expr->arg);
-		test = (Expr *) comparison;
-	}
-	return translate_condition(scope, test, false);
+	if (expr->arg == NULL || IsA(when->expr, Const))
+		return when->expr;
+	if (!IsA(when->expr, OpExpr))
+		return refuse(scope, "this form of CASE is never sent");
+
+	comparison = (OpExpr *) copyObject(when->expr);
+	linitial(comparison->args) =
+		replace_case_test(linitial(comparison->args), expr->arg);
+	return (Expr *) comparison;
 }
 
-static List *
-translate_branches(Scope *scope, List *exprs)
+/* Adds one WHEN, and leaves the scope in the branch of those that follow. */
+static bool
+add_arm(Scope *scope, Expr *test, Expr *result, List **conditions,
+		List **values)
 {
-	bool was_conditional = scope->conditional;
-	List *values;
+	Branch before = scope->branch;
 
-	scope->conditional = true;
-	values = translate_operands(scope, exprs);
-	scope->conditional = was_conditional;
-	return values;
+	*conditions = lappend(*conditions, translate_condition(scope, test, false));
+	if (llast(*conditions) == NULL)
+		return false;
+
+	enter_branch(scope, test, IS_TRUE);
+	*values = lappend(*values, translate_operand(scope, result));
+	scope->branch = before;
+	enter_branch(scope, test, IS_NOT_TRUE);
+	return llast(*values) != NULL;
+}
+
+static RemoteExpr *
+translate_arms(Scope *scope, const CaseExpr *expr)
+{
+	List *conditions = NIL;
+	List *values = NIL;
+	RemoteExpr *otherwise;
+
+	foreach_node(CaseWhen, when, expr->args)
+	{
+		Expr *test = when_condition(scope, expr, when);
+
+		if (test == NULL ||
+			!add_arm(scope, test, when->result, &conditions, &values))
+			return NULL;
+	}
+	if ((otherwise = translate_operand(scope, expr->defresult)) == NULL)
+		return NULL;
+	return choose(scope, conditions, lappend(values, otherwise),
+				  expr->casetype);
 }
 
 RemoteExpr *
 translate_case(Scope *scope, CaseExpr *expr)
 {
-	bool was_conditional = scope->conditional;
-	List *conditions = NIL;
-	List *results = NIL;
+	Branch outside = scope->branch;
+	RemoteExpr *result;
 
 	if (!function_is_allowed(scope, "case"))
 		return NULL;
 
-	foreach_node(CaseWhen, when, expr->args)
-	{
-		conditions =
-			lappend(conditions, translate_when(scope, expr, when->expr));
-		results = lappend(results, when->result);
-		scope->conditional = true;
-	}
-	scope->conditional = was_conditional;
+	result = translate_arms(scope, expr);
+	scope->branch = outside;
+	return result;
+}
 
-	if (list_member_ptr(conditions, NULL))
-		return NULL;
-	return choose(scope, conditions,
-				  translate_branches(scope, lappend(results, expr->defresult)),
-				  expr->casetype);
+/* Each is only evaluated if those before it are NULL.  NIL after a refusal. */
+static List *
+translate_fallbacks(Scope *scope, List *exprs)
+{
+	Branch outside = scope->branch;
+	List *values = NIL;
+
+	foreach_ptr(Expr, expr, exprs)
+	{
+		values = lappend(values, translate_operand(scope, expr));
+		enter_branch(scope, make_is_null(expr), IS_TRUE);
+	}
+	scope->branch = outside;
+	return list_member_ptr(values, NULL) ? NIL : values;
 }
 
 RemoteExpr *
@@ -228,7 +259,7 @@ translate_coalesce(Scope *scope, CoalesceExpr *expr)
 	RemoteExpr *result;
 
 	if (!function_is_allowed(scope, "coalesce") ||
-		(values = translate_branches(scope, expr->args)) == NIL)
+		(values = translate_fallbacks(scope, expr->args)) == NIL)
 		return NULL;
 	if (list_length(values) == 1)
 		return linitial(values);

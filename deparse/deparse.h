@@ -159,6 +159,9 @@ extern void add_written_narrowing(SelectQuery *query, const char *template,
 								  Oid type);
 extern char *deparse_span(const TableFacts *table, const ColumnFacts *column);
 
+/* logic.c */
+extern Expr *make_is_null(Expr *arg);
+
 /* Whether the item prints as a join. */
 extern bool from_item_is_nested(const FromItem *item);
 

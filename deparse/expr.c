@@ -373,21 +373,40 @@ translate_filter(Scope *scope, Expr *expr, const char **inexact)
 }
 
 /* The planner rechecks supersets, but it cannot see inside a subquery. */
+static bool
+add_filter(Scope *scope, Expr *expr, List **conditions)
+{
+	const char *inexact;
+	Sql *sql = translate_filter(scope, expr, &inexact);
+
+	if (sql != NULL && inexact != NULL && scope->is_subquery)
+		sql = refuse(scope, "%s", inexact);
+	*conditions = lappend(*conditions, sql);
+	return sql != NULL;
+}
+
+/* PostgreSQL tests the conditions without columns first, as a gate. */
 bool
 translate_filters(Scope *scope, List *exprs, List **conditions)
 {
+	Branch outside = scope->branch;
+	List *gated = NIL;
+	bool translated = true;
+
 	foreach_ptr(Expr, expr, exprs)
 	{
-		const char *inexact;
-		Sql *sql = translate_filter(scope, expr, &inexact);
-
-		if (sql != NULL && inexact != NULL && scope->is_subquery)
-			sql = refuse(scope, "%s", inexact);
-		if (sql == NULL)
-			return false;
-		*conditions = lappend(*conditions, sql);
+		if (!is_local_value(scope, expr))
+		{
+			gated = lappend(gated, expr);
+			continue;
+		}
+		translated = translated && add_filter(scope, expr, conditions);
+		enter_branch(scope, expr, IS_TRUE);
 	}
-	return true;
+	foreach_ptr(Expr, expr, gated)
+		translated = translated && add_filter(scope, expr, conditions);
+	scope->branch = outside;
+	return translated;
 }
 
 /* For what nothing rechecks: results, keys, and arguments of aggregates. */

@@ -9,6 +9,29 @@
 
 #include "catalog/pg_type.h"
 #include "deparse/translate.h"
+#include "optimizer/clauses.h"
+#include "optimizer/optimizer.h"
+
+/*
+ * A value to sort, group or partition by.  In a correlated subquery, one that
+ * comes from the outer query alone may be printed as a number, which a source
+ * would take for a position in the select list.
+ */
+RemoteExpr *
+translate_key_value(Scope *scope, Expr *expr)
+{
+	List *paramids = NIL;
+
+	foreach_ptr(Binding, binding, scope->bindings)
+		paramids = lappend_int(paramids, binding->paramid);
+
+	if (paramids != NIL && contain_exec_param((Node *) expr, paramids) &&
+		(dialect_has(scope->dialect, FEATURE_NO_OUTER_KEYS) ||
+		 !contain_var_clause((Node *) expr)))
+		return refuse(scope,
+					  "a subquery is sorted or grouped by an outer column");
+	return translate_ordinal(scope, expr);
+}
 
 Sql *
 equality_key(Scope *scope, const RemoteExpr *expr, Oid collation)

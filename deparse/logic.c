@@ -25,7 +25,7 @@ may_combine(Scope *scope, bool filter)
 RemoteExpr *
 translate_bool(Scope *scope, BoolExpr *expr, bool filter)
 {
-	bool was_conditional = scope->conditional;
+	Branch outside = scope->branch;
 	bool may_drop = filter && expr->boolop == AND_EXPR;
 	int most = scope->dialect->limits->terms;
 	List *parts = NIL;
@@ -50,9 +50,10 @@ translate_bool(Scope *scope, BoolExpr *expr, bool filter)
 			parts = NIL;
 			break;
 		}
-		scope->conditional = true;
+		enter_branch(scope, arg,
+					 expr->boolop == OR_EXPR ? IS_NOT_TRUE : IS_NOT_FALSE);
 	}
-	scope->conditional = was_conditional;
+	scope->branch = outside;
 
 	if (parts == NIL)
 		return NULL;
@@ -127,17 +128,23 @@ translate_boolean_test(Scope *scope, BooleanTest *test)
 		sql_fill1(negated ? "($1 = 0)" : "($1 = 1)", sql_fill1(outcome, arg)));
 }
 
-static Sql *
-translate_is_null(Scope *scope, Expr *arg)
+Expr *
+make_is_null(Expr *arg)
 {
 	NullTest *test = makeNode(NullTest);
 
 	test->arg = arg;
 	test->nulltesttype = IS_NULL;
 	test->location = -1;
+	return (Expr *) test;
+}
+
+static Sql *
+translate_is_null(Scope *scope, Expr *arg)
+{
 	if (IsA(arg, Const))
 		return sql_text(((Const *) arg)->constisnull ? "(1 = 1)" : "(1 = 0)");
-	return translate_condition(scope, (Expr *) test, false);
+	return translate_condition(scope, make_is_null(arg), false);
 }
 
 RemoteExpr *

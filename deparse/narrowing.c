@@ -26,6 +26,12 @@ narrowing_value(const SelectQuery *query, Oid type)
 	return param;
 }
 
+bool
+is_narrowing_value(const Node *node)
+{
+	return IsA(node, Param) && ((const Param *) node)->paramid < 0;
+}
+
 /* The list may be shared with copies of the query. */
 static void
 append_narrowing(SelectQuery *query, Narrowing narrowing)

@@ -59,7 +59,7 @@ might_merge_groups(const Scope *scope, const SortKey *order,
 Sql *
 order_key(Scope *scope, const SortKey *order, RemoteExpr **value)
 {
-	RemoteExpr *expr = narrowest(translate_ordinal(scope, order->expr));
+	RemoteExpr *expr = narrowest(translate_key_value(scope, order->expr));
 	Sql *key = sort_key(scope, expr, order->collation);
 
 	if (key == NULL || !require_exact(scope) || !key_is_whole(scope, expr))

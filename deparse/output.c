@@ -62,7 +62,8 @@ add_stored_column(Scope *scope, Expr *expr, int target, List **items,
 static bool
 choose_typmod(Scope *scope, const RemoteExpr *value, int32 *typmod)
 {
-	*typmod = -1;
+	/* An opaque value arrives as stored, whatever its declared type. */
+	*typmod = value->opaque ? value->typmod : -1;
 	if (scope->translation->builtins)
 		return true;
 
@@ -74,9 +75,10 @@ choose_typmod(Scope *scope, const RemoteExpr *value, int32 *typmod)
 	if (value->type == BPCHAROID && value->typmod < 0)
 		return refuse(scope, "the source cannot tell how far to pad char(n)");
 
-	if (value->type == BPCHAROID || value->opaque)
+	if (value->type == BPCHAROID)
 		*typmod = value->typmod;
-	else if (value->type == NUMERICOID && value->range.scale != UNBOUNDED)
+	else if (value->type == NUMERICOID && !value->opaque &&
+			 value->range.scale != UNBOUNDED)
 		*typmod = numeric_typmod(NUMERIC_MAX_PRECISION, value->range.scale);
 	return true;
 }

@@ -23,7 +23,7 @@ open_subquery(Scope *inner, const Scope *outer, const SelectQuery *query,
 {
 	if (!open_scope(inner, outer->translation, query, bindings, true))
 		return false;
-	inner->conditional = outer->conditional;
+	inner->branch = outer->branch;
 	return true;
 }
 

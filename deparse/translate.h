@@ -104,6 +104,13 @@ typedef enum Clause
 	CLAUSE_HAVING
 } Clause;
 
+/* What it takes for PostgreSQL to evaluate a part of an expression. */
+typedef struct Branch
+{
+	List *guards;		/* of Expr: local values, all of which must be true */
+	bool varies_by_row; /* it also takes something of the row */
+} Branch;
+
 /* One level of query. */
 typedef struct Scope
 {
@@ -114,9 +121,7 @@ typedef struct Scope
 	List *bindings;
 	Clause clause;
 	bool is_subquery;
-
-	/* Inside a branch that PostgreSQL might never evaluate */
-	bool conditional;
+	Branch branch;
 
 	/* Why the condition under translation is not exact, or NULL. */
 	const char *inexact;
@@ -178,13 +183,16 @@ extern bool function_is_allowed(Scope *scope, const char *name);
 
 /* value.c */
 extern bool is_local_value(const Scope *scope, Expr *expr);
-extern int add_parameter(Scope *scope, Expr *expr);
 extern RemoteExpr *translate_local_value(Scope *scope, Expr *expr);
 extern RemoteExpr *integer_literal(int64 value);
 extern Sql *boolean_literal(const Scope *scope, bool value);
 extern bool constant_integer(Expr *expr, int64 *value);
 extern char *constant_text(Expr *expr);
 extern Binding *find_binding(const Scope *scope, const Param *param);
+
+/* parameter.c */
+extern void enter_branch(Scope *scope, Expr *condition, BoolTestType outcome);
+extern int add_parameter(Scope *scope, Expr *expr);
 
 /* column.c */
 extern ScopeTable *find_table(const Scope *scope, Index relid);
@@ -201,6 +209,7 @@ extern bool collation_cases_ascii(Scope *scope, Oid collation);
 extern bool collation_is_c(Oid collation);
 
 /* key.c */
+extern RemoteExpr *translate_key_value(Scope *scope, Expr *expr);
 extern Sql *equality_key(Scope *scope, const RemoteExpr *expr, Oid collation);
 extern Sql *sort_key(Scope *scope, const RemoteExpr *expr, Oid collation);
 extern RemoteExpr *from_key(Scope *scope, const RemoteExpr *expr, Sql *key,
@@ -221,6 +230,8 @@ extern RemoteExpr *translate_comparison(Scope *scope, Comparison comparison,
 										List *args, Oid collation, bool filter);
 extern RemoteExpr *translate_array_test(Scope *scope, ScalarArrayOpExpr *expr,
 										bool filter);
+extern RemoteExpr *test_against_value(Scope *scope, TestSpec spec, Expr *remote,
+									  Expr *value, Oid collation);
 extern RemoteExpr *finish_test(Scope *scope, ValueTest *test, Expr *value);
 
 /* logic.c */
@@ -326,6 +337,7 @@ extern bool translate_limit(Scope *scope, bool ordered, LimitForm *form,
 							LimitValue *count, LimitValue *offset);
 
 /* narrowing.c */
+extern bool is_narrowing_value(const Node *node);
 extern List *narrowing_values(const SelectQuery *query);
 extern Sql *narrowed_where_clause(Scope *scope, List *conditions);
 

@@ -16,7 +16,6 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "utils/builtins.h"
-#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
 Binding *
@@ -70,54 +69,6 @@ is_local_value(const Scope *scope, Expr *expr)
 		   (!varies_by_row((Node *) expr, unconstify(Scope *, scope)) &&
 			!contain_volatile_functions((Node *) expr) &&
 			!expression_returns_set((Node *) expr));
-}
-
-static bool
-function_may_fail(Oid function, void *context)
-{
-	return !get_func_leakproof(function) && function != F_TEXTCAT &&
-		   function != F_LOWER_TEXT && function != F_UPPER_TEXT;
-}
-
-static bool
-calls_what_may_fail(Node *node, void *context)
-{
-	return node != NULL &&
-		   (check_functions_in_node(node, function_may_fail, NULL) ||
-			expression_tree_walker(node, calls_what_may_fail, NULL));
-}
-
-static bool
-has_input(Node *node, void *context)
-{
-	return node != NULL && (IsA(node, Param) || IsA(node, Var) ||
-							expression_tree_walker(node, has_input, NULL));
-}
-
-/*
- * Returns the expression's place among the parameters, or NO_PARAMETER.  They
- * are all computed when the scan starts, which must not raise the error that a
- * query guards against, as in "$1 = 0 OR x > 10 / $1".
- */
-int
-add_parameter(Scope *scope, Expr *expr)
-{
-	Translation *translation = scope->translation;
-
-	if (scope->conditional && has_input((Node *) expr, NULL) &&
-		calls_what_may_fail((Node *) expr, NULL))
-	{
-		refuse(scope, "a value in a branch could fail if computed ahead");
-		return NO_PARAMETER;
-	}
-
-	foreach_ptr(Expr, known, translation->parameters)
-	{
-		if (equal(known, expr))
-			return foreach_current_index(known);
-	}
-	translation->parameters = lappend(translation->parameters, expr);
-	return list_length(translation->parameters) - 1;
 }
 
 static RemoteExpr *

@@ -32,6 +32,21 @@ is_pattern_test(const ValueTest *test)
 	return test->spec.kind >= TEST_LIKE;
 }
 
+Oid
+compared_type(const TestSpec *spec)
+{
+	if (spec->kind == TEST_ANY || spec->kind == TEST_ALL)
+		return getBaseType(get_element_type(spec->value_type));
+	return spec->value_type;
+}
+
+bool
+crosses_time_zone(const TestSpec *spec)
+{
+	return (compared_type(spec) == TIMESTAMPTZOID) !=
+		   (spec->operand_type == TIMESTAMPTZOID);
+}
+
 static Sql *
 unknown_result(const ValueTest *test)
 {
@@ -326,10 +341,10 @@ array_test(Product product, const ValueTest *test, ArrayType *array)
 {
 	const TestSpec *spec = &test->spec;
 	bool any = spec->kind == TEST_ANY;
-	Oid type = getBaseType(ARR_ELEMTYPE(array));
+	Oid type = compared_type(spec);
 	bool listed =
 		spec->comparison == (any ? COMPARE_EQUAL : COMPARE_NOT_EQUAL) &&
-		(type == TIMESTAMPTZOID) == (spec->operand_type == TIMESTAMPTZOID) &&
+		!crosses_time_zone(spec) &&
 		(spec->range.class != CLASS_DECIMAL ||
 		 !dialect_has(product.dialect, FEATURE_TWO_VALUED));
 	ArrayIterator iterator = array_create_iterator(array, 0, NULL);
@@ -393,8 +408,7 @@ value_test_sql(Product product, const ValueTest *test, Datum value, bool isnull)
 
 	/* PostgreSQL parses one array much faster than a list of its elements. */
 	if (dialect_has(product.dialect, FEATURE_BUILTINS) && spec->encoding == 0 &&
-		(spec->value_type == TIMESTAMPTZARRAYOID) ==
-			(spec->operand_type == TIMESTAMPTZOID))
+		!crosses_time_zone(spec))
 	{
 		fit_value(product, spec->range, value, spec->value_type, &literal);
 		return quantified_test(product, test, literal);

@@ -81,6 +81,12 @@ typedef struct ValueTest
 	const char *fit_literal; /* see Dialect.fit_literal; or NULL */
 } ValueTest;
 
+/* The type of the value, or for ANY and ALL that of its elements. */
+extern Oid compared_type(const TestSpec *spec);
+
+/* Whether one side is an instant, and the other a date or a wall time. */
+extern bool crosses_time_zone(const TestSpec *spec);
+
 /* These return NULL where the source has no way to express the test. */
 extern Sql *value_test_sql(Product product, const ValueTest *test, Datum value,
 						   bool isnull);

@@ -33,7 +33,7 @@ partition_items(Scope *scope, List *keys, List **items)
 		if (is_local_value(scope, key->expr))
 			continue;
 
-		sql = grouping_key(scope, translate_ordinal(scope, key->expr),
+		sql = grouping_key(scope, translate_key_value(scope, key->expr),
 						   key->collation);
 		if (sql == NULL)
 			return false;

@@ -32,62 +32,65 @@ typedef enum NullOrder
 } NullOrder;
 
 /* Syntax.features */
-#define FEATURE_BOOLEAN_VALUES 0x0001 /* a condition is a value and back */
-#define FEATURE_NULLS_CLAUSE   0x0002 /* ORDER BY ... NULLS FIRST */
-#define FEATURE_JOIN		   0x0004 /* inner and left */
-#define FEATURE_FULL_JOIN	   0x0008
-#define FEATURE_SUBQUERY	   0x0010 /* in FROM, and uncorrelated elsewhere */
-#define FEATURE_CORRELATION	   0x0020 /* EXISTS, IN and scalar subqueries */
-#define FEATURE_WINDOW		   0x0040
-#define FEATURE_GROUP_BY	   0x0080 /* on expressions, with HAVING */
-#define FEATURE_NESTED_JOIN	   0x0100 /* a join as the right side of another */
-#define FEATURE_ORDERED_OFFSET 0x0200 /* OFFSET needs an ORDER BY */
-#define FEATURE_ROW_IN		   0x0400 /* (a, b) IN ((1, 2), (3, 4)) */
+#define FEATURE_BOOLEAN_VALUES (1 << 0) /* a condition is a value and back */
+#define FEATURE_NULLS_CLAUSE   (1 << 1) /* ORDER BY ... NULLS FIRST */
+#define FEATURE_JOIN		   (1 << 2) /* inner and left */
+#define FEATURE_FULL_JOIN	   (1 << 3)
+#define FEATURE_SUBQUERY	   (1 << 4) /* in FROM, and uncorrelated elsewhere */
+#define FEATURE_CORRELATION	   (1 << 5) /* EXISTS, IN and scalar subqueries */
+#define FEATURE_WINDOW		   (1 << 6)
+#define FEATURE_GROUP_BY	   (1 << 7) /* on expressions, with HAVING */
+#define FEATURE_NESTED_JOIN	   (1 << 8) /* a join as the right side of another */
+#define FEATURE_ORDERED_OFFSET (1 << 9)	 /* OFFSET needs an ORDER BY */
+#define FEATURE_ROW_IN		   (1 << 10) /* (a, b) IN ((1, 2), (3, 4)) */
 
 /*
  * The source is PostgreSQL: built-in types, immutable functions, operators
  * and aggregates are sent as themselves, without rules.
  */
-#define FEATURE_BUILTINS 0x0800
+#define FEATURE_BUILTINS (1 << 11)
 
 /* A column whose type has changed gives errors, never coerced comparisons. */
-#define FEATURE_STRICT_TYPES 0x1000
+#define FEATURE_STRICT_TYPES (1 << 12)
 
 /* It stores nothing that PostgreSQL's corresponding type cannot hold. */
-#define FEATURE_VALID_VALUES 0x2000
+#define FEATURE_VALID_VALUES (1 << 13)
 
 /* The empty string is NULL, so no stored text or binary string is empty. */
-#define FEATURE_EMPTY_IS_NULL 0x4000
+#define FEATURE_EMPTY_IS_NULL (1 << 14)
 
 /* Integer arithmetic that overflows is an error. */
-#define FEATURE_OVERFLOW_ERRORS 0x8000
+#define FEATURE_OVERFLOW_ERRORS (1 << 15)
 
 /* It may hold NaN and infinite floats, and reads their names. */
-#define FEATURE_NONFINITE_FLOATS 0x10000
+#define FEATURE_NONFINITE_FLOATS (1 << 16)
 
 /* lag, lead, first_value and last_value mishandle NULL, and are not sent. */
-#define FEATURE_WINDOWS_SKIP_NULLS 0x20000
+#define FEATURE_WINDOWS_SKIP_NULLS (1 << 17)
 
 /* It may hold NaN and the infinities, of dates too, and reads their names. */
-#define FEATURE_NONFINITE 0x40000
+#define FEATURE_NONFINITE (1 << 18)
 
 /* An outer join needs a condition that names both of its sides. */
-#define FEATURE_TWO_SIDED_ON 0x80000
+#define FEATURE_TWO_SIDED_ON (1 << 19)
 
 /* IN and EXISTS may misread a subquery unless they are a whole condition. */
-#define FEATURE_SEMI_JOINS_ONLY 0x100000
+#define FEATURE_SEMI_JOINS_ONLY (1 << 20)
 
 /* A RANGE frame, which is the default, cannot be ordered by a key of text. */
-#define FEATURE_NO_TEXT_RANGES 0x1000000
+#define FEATURE_NO_TEXT_RANGES (1 << 21)
 
 /* It runs a subquery only as a join; see deparse/correlation.c. */
-#define FEATURE_SUBQUERIES_AS_JOINS 0x10000000
+#define FEATURE_SUBQUERIES_AS_JOINS (1 << 22)
 
 /*
  * AND, OR and IN are false where they should be NULL, and NOT IN is true.  IN
  * fails on a decimal that may be NULL, and on the literal NULL.
  */
-#define FEATURE_TWO_VALUED 0x200000
+#define FEATURE_TWO_VALUED (1 << 23)
+
+/* In a subquery, ORDER BY, GROUP BY and OVER cannot see the outer query. */
+#define FEATURE_NO_OUTER_KEYS (1 << 24)
 
 /* Syntax.lexical: what finding the parameters in a user's SQL must skip */
 #define LEX_HASH_COMMENTS	0x01 /* # begins one; -- only before a space */

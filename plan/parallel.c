@@ -110,13 +110,7 @@ add_key_cut(SelectQuery *query, const SplitPlan *split, int16 strategy,
 		false, key, (Expr *) bound, InvalidOid, InvalidOid);
 
 	if (with_nulls)
-	{
-		NullTest *is_null = makeNode(NullTest);
-
-		is_null->arg = key;
-		is_null->nulltesttype = IS_NULL;
-		test = make_orclause(list_make2(test, is_null));
-	}
+		test = make_orclause(list_make2(test, make_is_null(key)));
 	return add_narrowing(query, test, bound) == FIDELITY_EXACT;
 }
 

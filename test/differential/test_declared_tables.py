@@ -28,6 +28,8 @@ def exercise(suite, table, column):
     suite.same(where([f"{column} {operator} {middle}" for operator in ("<", "=", ">=")], table))
     suite.same([f"SELECT id FROM {table} ORDER BY {column}, id LIMIT 20"], ordered=True)
     suite.same([f"SELECT count(*) FROM {table} a JOIN {table} b USING ({column})"])
+    first = f"(SELECT id, {column} FROM {table} ORDER BY id LIMIT 20)"
+    suite.same([f"SELECT a.* FROM {first} a JOIN {table} b USING (id)"])
 
 
 DECLARATIONS = {
@@ -62,6 +64,8 @@ def test_local_enum_and_domain(twins, collation):
         twins.check(f"SELECT id FROM as_size WHERE v {test}")
     # A source that is unsure of NULL sends that row too.
     assert twins.explain("SELECT id FROM as_size WHERE v = 'large'").remote_rows <= 2
+    listed = twins.explain("SELECT id FROM as_size WHERE v IN ('large', 'medium')")
+    assert listed.remote_rows <= 3
 
 
 def test_text_declared_as_a_number(twins, collation):

@@ -20,6 +20,7 @@ PREPARED = [
     ("int[]", "i <> ALL ($1)", ["'{1,2}'", "'{}'", "'{3,NULL}'", "NULL"], ["comparisons"]),
     ("text[]", "t = ANY ($1)", ["'{kiwi,Lime}'", "'{🥝}'", "'{}'"], ["text"]),
     ("int", "$1 IS NULL OR i = $1", ["1", "NULL"], ["comparisons"]),
+    ("int", "$1 = 0 OR i = 20 / $1", ["0", "2", "NULL"], ["comparisons"]),
 ]
 
 
@@ -81,6 +82,11 @@ def test_cached_plan_follows_the_session(suite):
 def test_expression_that_postgresql_never_reaches(suite):
     queries = """
         SELECT id FROM n WHERE CASE WHEN id > 9 THEN 1 / (SELECT 0) ELSE 1 END = 1
+        SELECT count(*) FROM n WHERE v > 10 / (SELECT 0) AND (SELECT 0) <> 0
+        SELECT (SELECT count(*) FROM n WHERE here.t ~ '^[0-9]+$' AND v = here.t::int) FROM here
+        SELECT id FROM n WHERE CASE WHEN (SELECT false) THEN v = (SELECT id FROM here) END
+        SELECT id FROM n WHERE CASE WHEN current_setting('no.such', true) IS NULL THEN id = 2
+            ELSE v = current_setting('no.such')::int END
     """
     suite.same(lines(queries))
 

@@ -46,6 +46,10 @@ def test_subqueries_that_are_no_plain_join(suite):
         2 = (SELECT id FROM n WHERE n.v > w.i ORDER BY id LIMIT 1)
         4 = (SELECT max(n.id + w.si) FROM n WHERE n.v > w.i)
         si IN (SELECT id FROM n WHERE n.v > w.i) IS NOT TRUE
+        2 = (SELECT id FROM n ORDER BY abs(n.v - w.i), id LIMIT 1)
+        5 = (SELECT id FROM n ORDER BY w.i, id DESC LIMIT 1)
+        2 = (SELECT count(*) FROM n GROUP BY n.id > w.i ORDER BY 1 LIMIT 1)
+        2 = (SELECT rank() OVER (PARTITION BY w.i ORDER BY id) FROM n ORDER BY 1 LIMIT 1 OFFSET 1)
     """
     suite.same(where(lines(conditions)))
     queries = """

@@ -46,6 +46,7 @@ UNORDERED = [
     "SELECT id, generate_series(1, 2) FROM a ORDER BY 1, 2 LIMIT 3",
     "SELECT g, generate_series(1, count(*)) FROM a GROUP BY g",
     "SELECT DISTINCT generate_series(1, g) FROM a",
+    "SELECT * FROM (SELECT 5 k, id FROM a UNION ALL SELECT g, id FROM b) u JOIN near.a ON a.id = k",
     # Windows with run conditions
     "SELECT * FROM (SELECT id, rank() OVER (PARTITION BY g ORDER BY id) r FROM a) s WHERE r <= 2",
     "SELECT * FROM (SELECT id, rank() OVER (PARTITION BY g ORDER BY id) r FROM a) s WHERE r = 2",

@@ -52,3 +52,19 @@ def test_filter_on_the_date_of_an_instant_is_bounded(calendar):
                 calendar.check(f"SELECT t FROM instants WHERE NOT {cut} {operator} '2018-11-01'")
 
     assert calendar.explain("SELECT t FROM instants WHERE t::date = '2018-11-05'").remote_rows < 20
+
+
+def test_cached_comparison_with_a_constant_follows_the_zone(calendar):
+    conditions = [
+        "instants WHERE t >= date '2018-11-05'",
+        "instants WHERE t < timestamp '2018-11-05 06:00'",
+        "instants WHERE t = ANY ('{2018-10-01 07:00, 2018-10-01 05:45}'::timestamp[])",
+        "days WHERE d >= timestamptz '2018-11-05 00:00Z'",
+        "days WHERE date_trunc('day', d) < timestamptz '2018-11-05 01:00Z'",
+    ]
+    for number, condition in enumerate(conditions):
+        calendar.both(f"PREPARE p{number} AS SELECT count(*) FROM {condition}")
+        for zone in ZONES:
+            calendar.set("timezone", zone)
+            calendar.check(f"EXECUTE p{number}")
+            assert calendar.explain(f"EXECUTE p{number}").remote_rows == 1
