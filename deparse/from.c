@@ -5,8 +5,8 @@
  *
  * The conditions on an item's rows rise to the nearest place that keeps their
  * meaning: the ON clause of the outer join that can null the item, or else
- * WHERE.  A semi-join or an anti-join is a condition of that kind, with EXISTS
- * or IN.
+ * WHERE.  A semi-join or an anti-join is a condition of that kind, which
+ * semi_join.c writes.
  *
  *-------------------------------------------------------------------------
  */
@@ -15,17 +15,14 @@
 #include "deparse/translate.h"
 #include "optimizer/optimizer.h"
 
-static Sql *translate_item(Scope *scope, const FromItem *item,
-						   List **conditions);
-
 const char *
 new_alias(Translation *translation, char letter)
 {
 	return psprintf("%c%d", letter, ++translation->aliases);
 }
 
-static bool
-is_exists(const FromItem *item)
+bool
+is_semi_or_anti(const FromItem *item)
 {
 	return item->relid == 0 &&
 		   (item->jointype == JOIN_SEMI || item->jointype == JOIN_ANTI);
@@ -42,7 +39,7 @@ add_tables(Scope *scope, const FromItem *item, bool nullable, bool hidden)
 						  nullable || item->jointype == JOIN_FULL, hidden) &&
 			   add_tables(scope, item->inner,
 						  nullable || item->jointype != JOIN_INNER,
-						  hidden || is_exists(item));
+						  hidden || is_semi_or_anti(item));
 
 	table = palloc(sizeof(ScopeTable));
 	*table = (ScopeTable){item, new_alias(translation, item->table ? 'r' : 's'),
@@ -107,153 +104,13 @@ where_clause(const char *keyword, List *conditions)
 						 : sql_join(conditions, " AND "));
 }
 
-static void
-set_hidden(Scope *scope, const FromItem *item, bool hidden)
-{
-	if (item->relid == 0)
-	{
-		set_hidden(scope, item->outer, hidden);
-		if (!is_exists(item))
-			set_hidden(scope, item->inner, hidden);
-		return;
-	}
-
-	foreach_ptr(ScopeTable, table, scope->tables)
-	{
-		if (table->item == item)
-			table->hidden = hidden;
-	}
-}
-
-/* Adds the keys of a condition that equates the join's two sides. */
-static bool
-add_key_pair(Scope *scope, const FromItem *join, Expr *condition,
-			 List **outer_keys, List **inner_keys)
-{
-	const OpExpr *test = (OpExpr *) condition;
-	Comparison comparison;
-	RemoteExpr *outer;
-	RemoteExpr *inner;
-	int side;
-
-	if (!IsA(test, OpExpr) || !comparison_of(test->opno, &comparison) ||
-		comparison != COMPARE_EQUAL)
-		return false;
-
-	side = bms_overlap(pull_varnos(scope->query->root, linitial(test->args)),
-					   join->inner->relids);
-	if (bms_overlap(pull_varnos(scope->query->root, list_nth(test->args, side)),
-					join->inner->relids) ||
-		bms_overlap(
-			pull_varnos(scope->query->root, list_nth(test->args, !side)),
-			join->outer->relids))
-		return false;
-
-	outer = translate_value(scope, list_nth(test->args, side));
-	inner = translate_value(scope, list_nth(test->args, !side));
-	if (!make_comparable(scope, &outer, &inner) ||
-		!in_needs_no_rounding(scope, outer, inner))
-		return false;
-
-	/* EXISTS can add the test of bare columns that an index needs. */
-	*outer_keys =
-		lappend(*outer_keys, equality_key(scope, outer, test->inputcollid));
-	*inner_keys =
-		lappend(*inner_keys, equality_key(scope, inner, test->inputcollid));
-	if (dialect_has(scope->dialect, FEATURE_CORRELATION) &&
-		outer->bare != NIL && !equal(outer->bare, llast(*outer_keys)))
-		return false;
-	return llast(*outer_keys) != NULL && llast(*inner_keys) != NULL &&
-		   scope->inexact == NULL;
-}
-
-/* Returns NIL unless the join is on equalities alone, and IN suits it. */
 static Sql *
-match_as_in(Scope *scope, const FromItem *join, Sql *rows)
+translate_semi_join(Scope *scope, const FromItem *join, List **conditions)
 {
-	const Dialect *dialect = scope->dialect;
-	Scope trial = *scope;
-	List *outer_keys = NIL;
-	List *inner_keys = NIL;
-	Sql *select = NIL;
-	bool is_semi = join->jointype == JOIN_SEMI;
+	Sql *outer = translate_from_item(scope, join->outer, conditions);
 
-	if (join->on == NIL ||
-		(!is_semi && dialect_has(dialect, FEATURE_SEMI_JOINS_ONLY)) ||
-		(!(is_semi && dialect->prefers_in) &&
-		 dialect_has(dialect, FEATURE_CORRELATION)) ||
-		(list_length(join->on) > 1 && !dialect_has(dialect, FEATURE_ROW_IN)))
-		return NIL;
-
-	foreach_ptr(Expr, condition, join->on)
-	{
-		if (!add_key_pair(&trial, join, condition, &outer_keys, &inner_keys))
-			return NIL;
-	}
-
-	if (join->inner->relid != 0)
-		select = select_from_derived_table(
-			find_table(scope, join->inner->relid), inner_keys);
-	if (select == NIL)
-		select =
-			sql_fill2("SELECT $1 FROM $2", sql_join(inner_keys, ", "), rows);
-
-	/* Unlike NOT IN, an anti-join keeps the rows for which IN is unknown. */
-	return sql_fill2(is_semi ? "(($1) IN ($2))"
-							 : "(CASE WHEN ($1) IN ($2) THEN 1 ELSE 0 END = 0)",
-					 sql_join(outer_keys, ", "), select);
-}
-
-static Sql *
-filtered_rows(Sql *from, List *conditions)
-{
-	return sql_join(list_make2(from, where_clause("WHERE", conditions)), " ");
-}
-
-/* The condition that a semi-join or an anti-join puts on its outer rows. */
-static Sql *
-translate_match(Scope *scope, const FromItem *join)
-{
-	List *conditions = NIL;
-	Sql *inner = translate_item(scope, join->inner, &conditions);
-	Sql *in;
-
-	if (inner == NULL)
-		return NULL;
-	scope->translation->has_subquery = true;
-	if ((in = match_as_in(scope, join, filtered_rows(inner, conditions))) !=
-		NIL)
-		return in;
-
-	if (!dialect_has(scope->dialect, FEATURE_CORRELATION))
-		return refuse(scope, "the source has no correlated subqueries");
-	if (!translate_filters(scope, join->on, &conditions))
-		return NULL;
-	return sql_fill1(join->jointype == JOIN_SEMI
-						 ? "EXISTS (SELECT 1 FROM $1)"
-						 : "NOT EXISTS (SELECT 1 FROM $1)",
-					 filtered_rows(inner, conditions));
-}
-
-static bool
-add_match(Scope *scope, const FromItem *join, List **conditions)
-{
-	Sql *match;
-
-	set_hidden(scope, join->inner, false);
-	match = translate_match(scope, join);
-	set_hidden(scope, join->inner, true);
-
-	*conditions = lappend(*conditions, match);
-	return match != NULL;
-}
-
-static Sql *
-translate_exists(Scope *scope, const FromItem *join, List **conditions)
-{
-	Sql *outer = translate_item(scope, join->outer, conditions);
-
-	return outer != NULL && add_match(scope, join, conditions) ? outer : NULL;
+	return outer != NULL && add_match_condition(scope, join, conditions) ? outer
+																		 : NULL;
 }
 
 /* A full join leaves a side's conditions nowhere to rise to. */
@@ -261,7 +118,7 @@ static Sql *
 translate_sealed(Scope *scope, const FromItem *item)
 {
 	List *conditions = NIL;
-	Sql *sql = translate_item(scope, item, &conditions);
+	Sql *sql = translate_from_item(scope, item, &conditions);
 
 	if (sql == NULL || conditions == NIL)
 		return sql;
@@ -309,9 +166,9 @@ translate_join(Scope *scope, const FromItem *join, List **conditions)
 	{
 		if (join->jointype == JOIN_LEFT)
 			keyword = "LEFT JOIN";
-		outer = translate_item(scope, join->outer, conditions);
-		inner = translate_item(scope, join->inner,
-							   join->jointype == JOIN_LEFT ? &on : conditions);
+		outer = translate_from_item(scope, join->outer, conditions);
+		inner = translate_from_item(
+			scope, join->inner, join->jointype == JOIN_LEFT ? &on : conditions);
 	}
 	if (outer == NULL || inner == NULL ||
 		!translate_filters(scope, join->on, &on))
@@ -327,12 +184,12 @@ translate_join(Scope *scope, const FromItem *join, List **conditions)
 bool
 from_item_is_nested(const FromItem *item)
 {
-	return is_exists(item) ? from_item_is_nested(item->outer)
-						   : item->relid == 0;
+	return is_semi_or_anti(item) ? from_item_is_nested(item->outer)
+								 : item->relid == 0;
 }
 
-static Sql *
-translate_item(Scope *scope, const FromItem *item, List **conditions)
+Sql *
+translate_from_item(Scope *scope, const FromItem *item, List **conditions)
 {
 	Sql *sql;
 
@@ -341,8 +198,8 @@ translate_item(Scope *scope, const FromItem *item, List **conditions)
 		matches_by_subquery(item))
 		return refuse(scope, "the source takes no subquery in this join");
 
-	if (is_exists(item))
-		sql = translate_exists(scope, item, conditions);
+	if (is_semi_or_anti(item))
+		sql = translate_semi_join(scope, item, conditions);
 	else if (item->relid == 0)
 		sql = translate_join(scope, item, conditions);
 	else
@@ -366,7 +223,7 @@ translate_from(Scope *scope, List **conditions)
 	Scope rows = *scope;
 
 	rows.clause = CLAUSE_ROWS;
-	return translate_item(&rows, scope->query->from, conditions);
+	return translate_from_item(&rows, scope->query->from, conditions);
 }
 
 /* For an UPDATE or a DELETE: all of an item but the table that it changes. */
@@ -381,18 +238,18 @@ translate_beside(Scope *scope, const FromItem *item, Index relid, List **others,
 		return translate_filters(scope, item->where, conditions);
 
 	is_outer = bms_is_member((int) relid, item->outer->relids);
-	if (item->jointype != JOIN_INNER && !(is_exists(item) && is_outer))
+	if (item->jointype != JOIN_INNER && !(is_semi_or_anti(item) && is_outer))
 		return refuse(scope, "its table is in an outer join");
 	if (!translate_beside(scope, is_outer ? item->outer : item->inner, relid,
 						  others, conditions))
 		return false;
 
-	if (is_exists(item))
-		return add_match(scope, item, conditions) &&
+	if (is_semi_or_anti(item))
+		return add_match_condition(scope, item, conditions) &&
 			   translate_filters(scope, item->where, conditions);
 
-	other =
-		translate_item(scope, is_outer ? item->inner : item->outer, conditions);
+	other = translate_from_item(scope, is_outer ? item->inner : item->outer,
+								conditions);
 	*others = lappend(*others, other);
 	return other != NULL && translate_filters(scope, item->on, conditions) &&
 		   translate_filters(scope, item->where, conditions);

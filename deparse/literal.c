@@ -18,6 +18,7 @@
 #include "catalog/namespace.h"
 #include "catalog/pg_type.h"
 #include "common/shortest_dec.h"
+#include "common/string.h"
 #include "compat.h"
 #include "convert/encode.h"
 #include "deparse/literal_time.h"
@@ -349,6 +350,16 @@ range_of_value(Datum value, Oid type)
 	else if (range.class == CLASS_TEXT)
 		range.size = pg_mbstrlen(portable_text(value, type));
 	return range;
+}
+
+bool
+text_is_ascii(Datum string)
+{
+	char *copy = TextDatumGetCString(string);
+	bool ascii = pg_is_ascii(copy);
+
+	pfree(copy);
+	return ascii;
 }
 
 /* "encoding" is one of PostgreSQL's, or 0 for any text. */

@@ -53,6 +53,7 @@ extern Fit fit_value(Product product, ValueRange range, Datum value, Oid type,
 					 const char **literal);
 extern ValueRange range_of_type(Oid type);
 extern ValueRange range_of_value(Datum value, Oid type);
+extern bool text_is_ascii(Datum string);
 extern bool encoding_holds(int encoding, Datum string);
 extern const char *null_literal(Product product, Oid type);
 

@@ -117,9 +117,7 @@ translate_order(Scope *scope, List *keys, List **items)
 		if ((key = order_key(scope, order, &value)) == NULL)
 			return false;
 
-		/*
-		 * Emulating the order of NULLs defeats an index, so skip it if we can.
-		 */
+		/* Emulating the order of NULLs defeats an index, so avoid it. */
 		nullable = !value->not_null || scope->translation->builtins;
 		if (!nullable && value->use != NULL &&
 			!null_order_is_native(scope, order))

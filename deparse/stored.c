@@ -13,11 +13,8 @@
 
 #include <math.h>
 
-#include "access/detoast.h"
 #include "catalog/pg_type.h"
-#include "common/string.h"
 #include "compat.h"
-#include "convert/encode.h"
 #include "deparse/literal_time.h"
 #include "deparse/stored.h"
 #include "mb/pg_wchar.h"
@@ -25,7 +22,6 @@
 #include "utils/date.h"
 #include "utils/datetime.h"
 #include "utils/lsyscache.h"
-#include "utils/memutils.h"
 #include "utils/numeric.h"
 
 static const Dialect *
@@ -90,8 +86,9 @@ stored_columns(const TableFacts *table)
 	return columns;
 }
 
-pg_noreturn static void
-reject_value(const StoredColumn *column, int sqlstate, const char *reason)
+void
+reject_stored_value(const StoredColumn *column, int sqlstate,
+					const char *reason)
 {
 	ereport(ERROR, errcode(sqlstate),
 			errmsg("could not write column \"%s\" of foreign table \"%s\": %s",
@@ -129,14 +126,14 @@ check_day(const StoredColumn *column, int64 day)
 		!(column->facts->mapped.rule->class & CLASSES_DATED))
 		return;
 	if (is_in_calendar_gap(limits, day))
-		reject_value(column, ERRCODE_DATETIME_VALUE_OUT_OF_RANGE,
-					 "the source's calendar has no such day");
+		reject_stored_value(column, ERRCODE_DATETIME_VALUE_OUT_OF_RANGE,
+							"the source's calendar has no such day");
 
 	day += POSTGRES_EPOCH_JDATE;
 	if (day < date2j(Max(limits->first_year, 1), 1, 1) ||
 		day >= date2j(limits->last_year + 1, 1, 1))
-		reject_value(column, ERRCODE_DATETIME_VALUE_OUT_OF_RANGE,
-					 "the date is out of the source's range");
+		reject_stored_value(column, ERRCODE_DATETIME_VALUE_OUT_OF_RANGE,
+							"the date is out of the source's range");
 }
 
 static Datum
@@ -158,21 +155,11 @@ stored_interval(const StoredColumn *column, const Interval *given)
 	{
 		if (given->month != 0 || given->time / 2 > PG_INT64_MAX / 4 ||
 			given->time / 2 < PG_INT64_MIN / 4)
-			reject_value(column, ERRCODE_DATETIME_VALUE_OUT_OF_RANGE,
-						 "the interval is out of the source's range");
+			reject_stored_value(column, ERRCODE_DATETIME_VALUE_OUT_OF_RANGE,
+								"the interval is out of the source's range");
 		interval->time = rounded_time(column, given->time);
 	}
 	return IntervalPGetDatum(interval);
-}
-
-static bool
-is_ascii(Datum string)
-{
-	char *copy = TextDatumGetCString(string);
-	bool ascii = pg_is_ascii(copy);
-
-	pfree(copy);
-	return ascii;
 }
 
 /* Of a code page that PostgreSQL does not know, only ASCII is certain. */
@@ -182,13 +169,14 @@ check_characters(const StoredColumn *column, Datum value)
 	const char *name = code_page_of(dialect_of(column), column->facts);
 	int encoding;
 
-	if (name == NULL || is_ascii(value))
+	if (name == NULL || text_is_ascii(value))
 		return;
 
 	encoding = pg_char_to_encoding(name);
 	if (encoding < 0 || !encoding_holds(encoding, value))
-		reject_value(column, ERRCODE_UNTRANSLATABLE_CHARACTER,
-					 psprintf("a character is not in code page %s", name));
+		reject_stored_value(
+			column, ERRCODE_UNTRANSLATABLE_CHARACTER,
+			psprintf("a character is not in code page %s", name));
 }
 
 static bool
@@ -209,11 +197,11 @@ check_string(const StoredColumn *column, Datum value)
 	int length = VARSIZE_ANY_EXHDR(string);
 
 	if (length == 0 && dialect_has(dialect, FEATURE_EMPTY_IS_NULL))
-		reject_value(column, ERRCODE_ZERO_LENGTH_CHARACTER_STRING,
-					 "the source would store an empty string as NULL");
+		reject_stored_value(column, ERRCODE_ZERO_LENGTH_CHARACTER_STRING,
+							"the source would store an empty string as NULL");
 	if (is_null_marker(dialect, string))
-		reject_value(column, ERRCODE_INVALID_PARAMETER_VALUE,
-					 "the source may store this string as NULL");
+		reject_stored_value(column, ERRCODE_INVALID_PARAMETER_VALUE,
+							"the source may store this string as NULL");
 
 	if (!writes_have(dialect, WRITE_LENIENT) || column->class != CLASS_TEXT ||
 		mapped->rule->modifier != MODIFIER_LENGTH || mapped->size == UNBOUNDED)
@@ -221,8 +209,8 @@ check_string(const StoredColumn *column, Datum value)
 	if (!writes_have(dialect, WRITE_SIZES_IN_BYTES))
 		length = pg_mbstrlen_with_len(VARDATA_ANY(string), length);
 	if (length > mapped->size)
-		reject_value(column, ERRCODE_STRING_DATA_RIGHT_TRUNCATION,
-					 "the value is too long");
+		reject_stored_value(column, ERRCODE_STRING_DATA_RIGHT_TRUNCATION,
+							"the value is too long");
 }
 
 /* For a column of CLASS_INT. */
@@ -245,8 +233,8 @@ check_integer(const StoredColumn *column, Datum value)
 
 	if ((mapped->rule->flags & TYPE_MAY_BE_FLAG) && number != 0 &&
 		number != 1 && writes_have(dialect_of(column), WRITE_FLAGS_ARE_BOOLEAN))
-		reject_value(column, ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE,
-					 "the source's booleans are 0 or 1");
+		reject_stored_value(column, ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE,
+							"the source's booleans are 0 or 1");
 	if (mapped->rule->class != CLASS_INT || mapped->type == INT8OID ||
 		(mapped->rule->flags & TYPE_UNSIGNED))
 		return;
@@ -255,8 +243,8 @@ check_integer(const StoredColumn *column, Datum value)
 			  : mapped->size < range_of_type(INT2OID).size ? PG_INT8_MAX
 														   : PG_INT16_MAX;
 	if (number > largest || number < -largest - 1)
-		reject_value(column, ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE,
-					 "the value is out of range");
+		reject_stored_value(column, ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE,
+							"the value is out of range");
 }
 
 static Datum
@@ -267,8 +255,8 @@ stored_decimal(const StoredColumn *column, Datum value)
 
 	if (numeric_is_nan(DatumGetNumeric(value)) ||
 		numeric_is_inf(DatumGetNumeric(value)))
-		reject_value(column, ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE,
-					 "the source's decimals are finite");
+		reject_stored_value(column, ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE,
+							"the source's decimals are finite");
 	if (mapped->rule->class != CLASS_DECIMAL || mapped->scale == UNBOUNDED ||
 		mapped->size == UNBOUNDED)
 		return value;
@@ -277,8 +265,8 @@ stored_decimal(const StoredColumn *column, Datum value)
 		DirectFunctionCall2(numeric_round, value, Int32GetDatum(mapped->scale));
 	range = range_of_value(value, NUMERICOID);
 	if (range.size - range.scale > Max(mapped->size - mapped->scale, 1))
-		reject_value(column, ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE,
-					 "the value is out of range");
+		reject_stored_value(column, ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE,
+							"the value is out of range");
 	return value;
 }
 
@@ -296,8 +284,8 @@ stored_value(const StoredColumn *column, Datum value)
 		case CLASS_FLOAT8:
 			if (isnan(column->class == CLASS_FLOAT4 ? DatumGetFloat4(value)
 													: DatumGetFloat8(value)))
-				reject_value(column, ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE,
-							 "the source has no NaN");
+				reject_stored_value(column, ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE,
+									"the source has no NaN");
 			return value;
 		case CLASS_TEXT:
 			check_characters(column, value);
@@ -320,112 +308,4 @@ stored_value(const StoredColumn *column, Datum value)
 		default:
 			return value;
 	}
-}
-
-/* A literal without a type, which takes that of its column. */
-static const char *
-quoted_text(const StoredColumn *column, Datum value)
-{
-	const Dialect *dialect = dialect_of(column);
-	StringInfoData text;
-	StringInfoData sql;
-
-	initStringInfo(&text);
-	if (dialect_has(dialect, FEATURE_BUILTINS))
-		append_postgres_text(&text, value, column->type);
-	else
-		append_portable_text(&text, value, column->type);
-
-	initStringInfo(&sql);
-	append_string(&sql, dialect, text.data);
-	pfree(text.data);
-	return sql.data;
-}
-
-static const char *
-constructed_value(const StoredColumn *column, Datum value)
-{
-	const ColumnFacts *facts = column->facts;
-	const char *problem;
-	const char *sql;
-	StringInfoData text;
-
-	initStringInfo(&text);
-	append_postgres_text(&text, value, column->type);
-	sql = facts->mapped.rule->construct(facts->remote_type, text.data,
-										type_is_array(column->type), &problem);
-	if (sql == NULL)
-		reject_value(column, ERRCODE_DATA_EXCEPTION, problem);
-	return sql;
-}
-
-/* NULL if the value has to be a parameter. */
-static const char *
-stored_literal(const StoredColumn *column, Datum value)
-{
-	const Dialect *dialect = dialect_of(column);
-	int typed = column->facts->mapped.rule->class | CLASS_BOOL | CLASS_INT |
-				CLASS_BYTES | CLASS_TEXT;
-	const char *literal;
-
-	if (dialect_has(dialect, FEATURE_BUILTINS))
-	{
-		if (column->length == -1 &&
-			toast_raw_datum_size(value) > MaxAllocSize / 2)
-			reject_value(column, ERRCODE_PROGRAM_LIMIT_EXCEEDED,
-						 "the source parses no literal of 512 MB or more");
-		return quoted_text(column, value);
-	}
-	if (column->facts->mapped.rule->construct != NULL)
-		return constructed_value(column, value);
-	if (column->class == CLASS_TEXT &&
-		writes_have(dialect, WRITE_ASCII_LITERALS) && !is_ascii(value))
-		return NULL;
-
-	if (column->class == CLASS_BOOL &&
-		(column->facts->mapped.rule->flags & TYPE_TRUTH_WORDS))
-		return DatumGetBool(value) ? "TRUE" : "FALSE";
-
-	/* As a literal, a char(n) would lose its padding. */
-	if ((column->class & typed & ~CLASS_OPAQUE) && column->type != BPCHAROID &&
-		fit_value(column->table->product, range_of_type(column->type), value,
-				  column->type, &literal) == FIT_EXACT)
-		return literal;
-
-	/* A source could read the text of a number as a nearby one. */
-	if (!writes_have(dialect, WRITE_STRINGS_CONVERT) ||
-		(column->class & typed & (CLASSES_NUMBER | CLASS_BYTES)) ||
-		column->type == BITOID || column->type == VARBITOID)
-		return NULL;
-	return quoted_text(column, value);
-}
-
-const char *
-stored_form(const StoredColumn *column, const char *sql)
-{
-	const MappedType *mapped = &column->facts->mapped;
-
-	if (mapped->rule->write == NULL)
-		return sql;
-	return fill_template(mapped->rule->write, sql,
-						 psprintf("%d", mapped->size));
-}
-
-const char *
-stored_sql(const StoredColumn *column, NullableDatum value, List **bound)
-{
-	const char *sql;
-
-	if (value.isnull)
-		return "NULL";
-
-	if ((sql = stored_literal(column, value.value)) == NULL)
-	{
-		BoundValue *parameter = palloc(sizeof(BoundValue));
-
-		*parameter = (BoundValue){column, value.value};
-		*bound = lappend(*bound, parameter);
-		sql = "?";
-	}
-	return stored_form(column, sql);
 }

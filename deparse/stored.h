@@ -9,6 +9,7 @@
 #define FEDERATE_DEPARSE_STORED_H
 
 #include "catalog/table.h"
+#include "compat.h"
 #include "dialect/writes.h"
 
 typedef struct StoredColumn
@@ -47,6 +48,9 @@ extern StoredColumn *stored_columns(const TableFacts *table);
  * source would store anything else without one.
  */
 extern Datum stored_value(const StoredColumn *column, Datum value);
+
+pg_noreturn extern void reject_stored_value(const StoredColumn *column,
+											int sqlstate, const char *reason);
 
 /*
  * The SQL for a result of stored_value.  If that has a parameter, a BoundValue

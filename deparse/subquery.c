@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * subquery.c
- *	  Subqueries, in FROM and in expressions.
+ *	  Subqueries in expressions, and what those in FROM share with them.
  *
  * PostgreSQL has planned a subquery on its own by the time we meet it.  If all
  * of it could be sent then, it is translated again here, inside the outer
@@ -11,13 +11,12 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
 #include "deparse/translate.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 
-static bool
+bool
 open_subquery(Scope *inner, const Scope *outer, const SelectQuery *query,
 			  List *bindings)
 {
@@ -27,9 +26,12 @@ open_subquery(Scope *inner, const Scope *outer, const SelectQuery *query,
 	return true;
 }
 
-/* Few sources let a subquery in FROM see the queries around it. */
-static List *
-barred(List *bindings)
+/*
+ * The same bindings without their values, so that using one is refused.  Few
+ * sources let a subquery in FROM see the queries around it.
+ */
+List *
+hidden_bindings(List *bindings)
 {
 	List *result = NIL;
 
@@ -44,8 +46,8 @@ barred(List *bindings)
 }
 
 /* What a subquery returns for a target; an opaque column in its read form. */
-static RemoteExpr *
-translate_result(Scope *scope, Expr *target)
+RemoteExpr *
+translate_subquery_result(Scope *scope, Expr *target)
 {
 	RemoteExpr *value = as_operand(scope, translate_any(scope, target));
 
@@ -59,94 +61,10 @@ translate_result(Scope *scope, Expr *target)
 }
 
 static bool
-select_derived_table(Scope *scope, ScopeTable *table)
-{
-	const SelectQuery *query = table->item->subquery;
-	List *references =
-		item_references(table->alias, list_length(query->targets));
-	Scope *inner = table->scope = palloc(sizeof(Scope));
-
-	if (!dialect_has(scope->dialect, FEATURE_SUBQUERY))
-		return refuse(scope, "the source is not sent subqueries");
-	if (!open_subquery(inner, scope, query, barred(scope->bindings)))
-		return false;
-
-	foreach_ptr(Expr, target, query->targets)
-	{
-		RemoteExpr *value;
-
-		/* PostgreSQL leaves a NULL for a column that nothing reads. */
-		if (IsA(target, Const) && ((Const *) target)->constisnull)
-		{
-			Oid type = exprType((Node *) target);
-
-			table->items = lappend(table->items, sql_text("1"));
-			value = remote_expr(sql_text("NULL"), type, range_of_type(type));
-			value->opaque = true;
-		}
-		else if ((value = translate_result(inner, target)) == NULL)
-			return false;
-		else
-		{
-			table->items = lappend(table->items, value->sql);
-			value = with_sql(
-				value, list_nth(references, foreach_current_index(target)));
-		}
-		table->columns = lappend(table->columns, value);
-	}
-
-	table->sql = translate_select(
-		inner, table->items ? table->items : list_make1(sql_text("1")));
-	return table->sql != NULL;
-}
-
-bool
-translate_derived_table(Scope *scope, ScopeTable *table)
-{
-	bool translated;
-
-	if (!descend(scope))
-		return false;
-
-	translated = select_derived_table(scope, table);
-	scope->translation->depth--;
-	return translated;
-}
-
-/*
- * The subquery itself with just these of its columns, for IN.  Returns NIL if
- * one is no plain column, or if IN could not take the subquery as it is.
- */
-Sql *
-select_from_derived_table(const ScopeTable *table, List *columns)
-{
-	const SelectQuery *query = table->item->subquery;
-	List *items = NIL;
-
-	if (query == NULL || table->item->where != NIL || query->limit != NULL ||
-		query->offset != NULL)
-		return NIL;
-
-	foreach_ptr(Sql, wanted, columns)
-	{
-		foreach_ptr(RemoteExpr, column, table->columns)
-		{
-			if (equal(column->sql, wanted))
-				items = lappend(items, list_nth(table->items,
-												foreach_current_index(column)));
-		}
-	}
-	if (list_length(items) != list_length(columns) ||
-		(query->aggregated && query->group_by == NIL))
-		return NIL;
-	return translate_select(table->scope, items);
-}
-
-static bool
 bind_parameters(Scope *scope, const SubPlan *subplan, List **bindings)
 {
 	*bindings = dialect_has(scope->dialect, FEATURE_SUBQUERIES_AS_JOINS)
-					? barred(scope->bindings)
+					? hidden_bindings(scope->bindings)
 					: list_copy(scope->bindings);
 	if (subplan->parParam != NIL &&
 		(scope->clause != CLAUSE_ROWS ||
@@ -236,121 +154,11 @@ translate_scalar_link(Scope *inner)
 		!finds_one_row(query))
 		return refuse(inner, "a scalar subquery may return several rows");
 
-	if ((value = translate_result(inner, linitial(query->targets))) == NULL ||
+	if ((value = translate_subquery_result(inner, linitial(query->targets))) ==
+			NULL ||
 		(select = translate_select(inner, list_make1(value->sql))) == NULL)
 		return NULL;
 	return with_sql(value, sql_fill1("($1)", select));
-}
-
-typedef struct Replacement
-{
-	int paramid;
-	Node *expr;
-} Replacement;
-
-static Node *
-replace_param(Node *node, void *context)
-{
-	const Replacement *replacement = context;
-
-	if (node != NULL && IsA(node, Param) &&
-		((Param *) node)->paramkind == PARAM_EXEC &&
-		((Param *) node)->paramid == replacement->paramid)
-		return replacement->expr;
-	return expression_tree_mutator(node, replace_param, context);
-}
-
-/* The right side of an IN. */
-static Sql *
-select_for_in(Scope *inner, Sql *item)
-{
-	return with_hint(translate_select(inner, list_make1(item)),
-					 inner->bindings == NIL ? inner->dialect->lone_in_hint
-											: NULL);
-}
-
-/* Whether the subquery has a row for which a condition is true. */
-static Sql *
-has_row_where(Scope *inner, Sql *condition)
-{
-	Sql *flag = sql_fill1("CASE WHEN $1 THEN 1 ELSE 0 END", condition);
-
-	return sql_fill1("1 IN ($1)", select_for_in(inner, flag));
-}
-
-static bool
-may_be_null(RemoteExpr *expr)
-{
-	if (expr->not_null && expr->use != NULL)
-		expr->use->trusts_not_null = true;
-	return !expr->not_null;
-}
-
-/*
- * Sources agree on when IN is true, but some answer false where a NULL makes it
- * unknown: MariaDB does so for a value too large for the subquery's type.  So
- * the unknown cases are spelled out.
- */
-static Sql *
-three_valued_in(Scope *inner, Sql *in, RemoteExpr *left, RemoteExpr *right)
-{
-	/* It names the value, which may be what makes the subquery aggregate. */
-	Sql *always = sql_fill1("$1 IS NULL OR $1 IS NOT NULL", right->sql);
-	List *unknown = NIL;
-
-	if (may_be_null(right))
-		unknown = list_make1(has_row_where(inner, is_null_sql(inner, right)));
-	if (may_be_null(left))
-		unknown =
-			lappend(unknown, sql_fill2("($1 AND $2)", is_null_sql(inner, left),
-									   has_row_where(inner, always)));
-
-	if (unknown == NIL)
-		return in;
-	return sql_fill2("(CASE WHEN $1 THEN 1 WHEN $2 THEN NULL ELSE 0 END = 1)",
-					 in, sql_combine(unknown, true));
-}
-
-/* IN, and NOT IN under a NOT.  The test has a parameter for the inner value. */
-static RemoteExpr *
-translate_in_link(Scope *scope, Scope *inner, const SubPlan *subplan,
-				  bool filter)
-{
-	const OpExpr *test = (OpExpr *) subplan->testexpr;
-	Replacement replacement;
-	Comparison comparison;
-	RemoteExpr *left;
-	RemoteExpr *right;
-	Sql *left_key;
-	Sql *right_key;
-	Sql *select;
-	Sql *in;
-
-	if (!IsA(test, OpExpr) || list_length(subplan->paramIds) != 1 ||
-		!comparison_of(test->opno, &comparison) ||
-		comparison != COMPARE_EQUAL ||
-		(!scope->translation->builtins &&
-		 (inner->query->limit != NULL || inner->query->offset != NULL)))
-		return refuse(scope, "this form of subquery is never sent");
-
-	replacement.paramid = linitial_int(subplan->paramIds);
-	replacement.expr = linitial(inner->query->targets);
-	left = translate_value(scope, linitial(test->args));
-	right = translate_value(
-		inner, (Expr *) replace_param(lsecond(test->args), &replacement));
-
-	if (!make_comparable(inner, &left, &right) ||
-		!in_needs_no_rounding(inner, left, right) ||
-		(left_key = equality_key(scope, left, test->inputcollid)) == NULL ||
-		(right_key = equality_key(inner, right, test->inputcollid)) == NULL ||
-		!require_exact(inner) ||
-		(select = select_for_in(inner, right_key)) == NULL)
-		return NULL;
-
-	in = sql_fill2("($1 IN ($2))", left_key, select);
-	if (filter || scope->translation->builtins)
-		return remote_condition(in);
-	return remote_condition(three_valued_in(inner, in, left, right));
 }
 
 /* NULL unless all of it can be sent to the same server. */

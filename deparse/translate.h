@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * translate.h
- *	  The translator's own types, shared by the files of deparse/.
+ *	  The translator's functions, shared by the files of deparse/.
  *
  * Every translate_ function returns what it was asked for, or NULL with the
  * reason in Translation.refusal.  Functions that take a translated argument
@@ -13,120 +13,7 @@
 #define FEDERATE_DEPARSE_TRANSLATE_H
 
 #include "compat.h"
-#include "deparse/deparse.h"
-#include "deparse/hole.h"
-
-/* One statement in the making. */
-typedef struct Translation
-{
-	Product product;
-	const ServerConfig *server;
-	bool builtins; /* the source has FEATURE_BUILTINS */
-
-	List *parameters;
-	List *tables;
-	List *column_uses; /* what expressions assume about columns */
-	int aliases;
-	int depth;
-	bool has_subquery; /* in a condition or a value */
-
-	const char *refusal;
-} Translation;
-
-/* An expression in the source's SQL, and what is known of its values. */
-typedef struct RemoteExpr
-{
-	Sql *sql;
-	Oid type; /* as PostgreSQL sees it; never a domain */
-	int32 typmod;
-	ValueRange range;
-	bool is_condition; /* some sources cannot use one as a value */
-	bool not_null;
-
-	/*
-	 * PostgreSQL shows each numeric with its own number of decimals.  If that
-	 * is not always range.scale, shown_scale computes it, where that can be.
-	 */
-	bool scale_varies;
-	Sql *shown_scale;
-
-	/* Some sources print a computed -0 as 0. */
-	bool may_be_minus_zero;
-
-	/* It can be returned and tested for NULL, and no more. */
-	bool opaque;
-
-	/*
-	 * An opaque instant that the source has as a wall time in the session's
-	 * zone.  It can also be sorted, grouped, and compared with values.
-	 */
-	bool is_zoned;
-
-	/* Text of a PostgreSQL source that is only good for equality. */
-	bool foreign_text;
-	int encoding; /* see TestSpec */
-
-	/* For a table's column.  "bare" is NIL where it adds nothing to "sql". */
-	ColumnUse *use;
-	Sql *bare;
-	BareKind bare_kind;
-
-	/* For a cast that changes no value: its argument. */
-	struct RemoteExpr *narrow;
-} RemoteExpr;
-
-/* A table or a subquery that expressions can refer to. */
-typedef struct ScopeTable
-{
-	const FromItem *item;
-	const char *alias;
-	bool nullable; /* an outer join can leave it out */
-	bool hidden;   /* it is inside an EXISTS that we are not in */
-
-	/* For a subquery */
-	struct Scope *scope;
-	List *items;   /* of Sql: its select list */
-	List *columns; /* of RemoteExpr: the same, seen from outside */
-	Sql *sql;
-} ScopeTable;
-
-/* What the outer query passes to a correlated subquery. */
-typedef struct Binding
-{
-	int paramid;
-	RemoteExpr *value; /* NULL where the source cannot see that far out */
-} Binding;
-
-typedef enum Clause
-{
-	CLAUSE_ROWS,   /* sees the rows of the FROM clause */
-	CLAUSE_GROUPS, /* sees only group keys and aggregates */
-	CLAUSE_HAVING
-} Clause;
-
-/* What it takes for PostgreSQL to evaluate a part of an expression. */
-typedef struct Branch
-{
-	List *guards;		/* of Expr: local values, all of which must be true */
-	bool varies_by_row; /* it also takes something of the row */
-} Branch;
-
-/* One level of query. */
-typedef struct Scope
-{
-	Translation *translation;
-	const Dialect *dialect;
-	const SelectQuery *query;
-	List *tables;
-	List *bindings;
-	Clause clause;
-	bool is_subquery;
-	Branch branch;
-
-	/* Why the condition under translation is not exact, or NULL. */
-	const char *inexact;
-	List *doubts; /* of Sql; see Rule.doubt */
-} Scope;
+#include "deparse/scope.h"
 
 /* A function call or an operator. */
 typedef struct Call
@@ -148,15 +35,17 @@ typedef struct ScaledMean
 	Const *factor; /* or NULL */
 } ScaledMean;
 
-/* expr.c */
-extern void *refuse(Scope *scope, const char *format, ...)
-	pg_attribute_printf(2, 3);
+/* remote_expr.c */
 extern RemoteExpr *remote_expr(Sql *sql, Oid type, ValueRange range);
 extern RemoteExpr *remote_condition(Sql *sql);
 extern RemoteExpr *with_sql(const RemoteExpr *model, Sql *sql);
 extern RemoteExpr *copy_remote(const RemoteExpr *expr);
 extern RemoteExpr *narrowest(RemoteExpr *expr);
 extern List *sql_of_each(List *exprs);
+
+/* expr.c */
+extern void *refuse(Scope *scope, const char *format, ...)
+	pg_attribute_printf(2, 3);
 extern RemoteExpr *as_operand(Scope *scope, RemoteExpr *expr);
 extern RemoteExpr *translate_any(Scope *scope, Expr *expr);
 extern RemoteExpr *translate_value(Scope *scope, Expr *expr);
@@ -164,9 +53,11 @@ extern RemoteExpr *translate_ordinal(Scope *scope, Expr *expr);
 extern RemoteExpr *translate_operand(Scope *scope, Expr *expr);
 extern List *translate_operands(Scope *scope, List *exprs);
 extern Sql *translate_condition(Scope *scope, Expr *expr, bool filter);
+extern bool descend(Scope *scope);
+
+/* filter.c */
 extern Sql *translate_filter(Scope *scope, Expr *expr, const char **inexact);
 extern bool translate_filters(Scope *scope, List *exprs, List **conditions);
-extern bool descend(Scope *scope);
 extern bool require_exact(Scope *scope);
 
 /* rule.c */
@@ -219,6 +110,11 @@ extern bool key_is_whole(Scope *scope, const RemoteExpr *expr);
 
 /* compare.c */
 extern bool comparison_of(Oid opno, Comparison *comparison);
+extern Sql *comparison_key(Scope *scope, Comparison comparison,
+						   const RemoteExpr *expr, Oid collation);
+extern bool bare_test_holds(const Scope *scope, Comparison comparison,
+							const RemoteExpr *expr, const Sql *key);
+extern const char *bare_literal(const RemoteExpr *expr);
 extern bool make_comparable(Scope *scope, RemoteExpr **left,
 							RemoteExpr **right);
 extern bool in_needs_no_rounding(Scope *scope, const RemoteExpr *left,
@@ -228,11 +124,13 @@ extern RemoteExpr *compare_remote(Scope *scope, Comparison comparison,
 								  Oid collation, bool filter);
 extern RemoteExpr *translate_comparison(Scope *scope, Comparison comparison,
 										List *args, Oid collation, bool filter);
-extern RemoteExpr *translate_array_test(Scope *scope, ScalarArrayOpExpr *expr,
-										bool filter);
+
+/* compare_value.c */
 extern RemoteExpr *test_against_value(Scope *scope, TestSpec spec, Expr *remote,
 									  Expr *value, Oid collation);
 extern RemoteExpr *finish_test(Scope *scope, ValueTest *test, Expr *value);
+extern RemoteExpr *translate_array_test(Scope *scope, ScalarArrayOpExpr *expr,
+										bool filter);
 
 /* logic.c */
 extern bool may_combine(Scope *scope, bool filter);
@@ -319,6 +217,8 @@ extern RemoteExpr *bound_zoned_cut(Scope *scope, Comparison comparison,
 extern RemoteExpr *translate_aggregate(Scope *scope, Expr *expr);
 extern bool is_mean(const Scope *scope, Expr *expr);
 extern RemoteExpr *translate_mean(Scope *scope, Expr *expr, RemoteExpr **count);
+
+/* group.c */
 extern Sql *group_key(Scope *scope, const SortKey *key, RemoteExpr **value);
 
 /* window.c */
@@ -348,10 +248,17 @@ extern bool open_scope(Scope *scope, Translation *translation,
 extern const char *new_alias(Translation *translation, char letter);
 extern Sql *table_reference(const Dialect *dialect, const TableFacts *table,
 							const char *alias);
+extern bool is_semi_or_anti(const FromItem *item);
+extern Sql *translate_from_item(Scope *scope, const FromItem *item,
+								List **conditions);
 extern Sql *translate_from(Scope *scope, List **conditions);
 extern bool translate_beside(Scope *scope, const FromItem *item, Index relid,
 							 List **others, List **conditions);
 extern Sql *where_clause(const char *keyword, List *conditions);
+
+/* semi_join.c */
+extern bool add_match_condition(Scope *scope, const FromItem *join,
+								List **conditions);
 
 /* select.c */
 extern bool begin_translation(Scope *scope, const SelectQuery *query);
@@ -368,13 +275,23 @@ extern bool wants_split_top_n(Scope *scope, List *outputs);
 extern Sql *translate_split_top_n(Scope *scope, List *items);
 
 /* subquery.c */
-extern bool translate_derived_table(Scope *scope, ScopeTable *table);
-extern Sql *select_from_derived_table(const ScopeTable *table, List *columns);
+extern bool open_subquery(Scope *inner, const Scope *outer,
+						  const SelectQuery *query, List *bindings);
+extern List *hidden_bindings(List *bindings);
+extern RemoteExpr *translate_subquery_result(Scope *scope, Expr *target);
 extern RemoteExpr *translate_subplan(Scope *scope, SubPlan *subplan,
 									 bool filter);
 extern bool is_correlated_mean(const Scope *scope, Expr *expr);
 extern RemoteExpr *compare_with_mean(Scope *scope, Comparison comparison,
 									 Expr *value, SubPlan *subplan);
+
+/* derived_table.c */
+extern bool translate_derived_table(Scope *scope, ScopeTable *table);
+extern Sql *select_from_derived_table(const ScopeTable *table, List *columns);
+
+/* in_subquery.c */
+extern RemoteExpr *translate_in_link(Scope *scope, Scope *inner,
+									 const SubPlan *subplan, bool filter);
 
 /* correlation.c */
 extern bool can_become_join(const SelectQuery *query, List *paramids);

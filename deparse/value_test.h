@@ -90,6 +90,10 @@ extern bool crosses_time_zone(const TestSpec *spec);
 /* These return NULL where the source has no way to express the test. */
 extern Sql *value_test_sql(Product product, const ValueTest *test, Datum value,
 						   bool isnull);
+extern Sql *scalar_test_sql(Product product, const ValueTest *test, Datum value,
+							Oid type);
+extern Sql *compare_value(Product product, const ValueTest *test,
+						  Comparison comparison, Datum value, Oid type);
 extern Sql *pattern_test_sql(Product product, const ValueTest *test,
 							 const char *given);
 

@@ -159,9 +159,10 @@ typedef struct Limits
 	int sort_key_size;	/* longer values sort and group by a prefix */
 	int decimal_digits; /* zero: no decimal arithmetic is exact */
 	int decimal_scale;
-	int short_digits;  /* longer decimals wrap without OP_LONG_DECIMAL */
-	int product_scale; /* up to this, a long product fails and is never rounded
-						*/
+	int short_digits; /* longer decimals wrap without OP_LONG_DECIMAL */
+
+	/* Up to this scale, a product that is too long fails and is not rounded. */
+	int product_scale;
 
 	/* Decimals are compared in one type, and rounded if they do not fit it. */
 	bool rounds_comparisons;

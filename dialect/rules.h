@@ -38,10 +38,9 @@ typedef enum Operation
 	 */
 	OP_EQUALITY_KEY,
 	OP_SORT_KEY,
-	OP_FROM_KEY,  /* the value of a key; not needed where the key is "$1" */
-	OP_UNINDEXED, /* the same value, hidden from an index that would slow GROUP
-					 BY */
-	OP_DIGEST,	  /* of an equality key longer than Limits.sort_key_size */
+	OP_FROM_KEY,	/* the value of a key; not needed where the key is "$1" */
+	OP_UNINDEXED,	/* the same value, in a form that no index serves */
+	OP_DIGEST,		/* of an equality key longer than Limits.sort_key_size */
 	OP_LITERAL_KEY, /* stands in for both keys on a literal, if shorter */
 
 	/* The source's own test, where it finds at least all that is equal. */

@@ -102,14 +102,15 @@ static const SessionRules sqlite_session = {
 #define PAGES "200"
 #define FAN_OUT(path) \
 	"coalesce(max(CASE path WHEN '" path "' THEN ncell + 1 END), 1)"
+/* clang-format off */
 #define ROW_ESTIMATE \
 	"(SELECT CASE WHEN count(*) < " PAGES " " \
 	"THEN sum(ncell * (pagetype = 'leaf')) " \
-	"ELSE " FAN_OUT("/") " * " FAN_OUT("/000/") " * " FAN_OUT("/000/000/") " * " FAN_OUT( \
-		"/000/000/000/") " * " FAN_OUT("/000/000/000/000/") " END " \
-															"FROM (SELECT path, pagetype, ncell FROM dbstat WHERE name = m.name " \
-															"LIMIT " PAGES \
-															"))"
+	"ELSE " FAN_OUT("/") " * " FAN_OUT("/000/") " * " FAN_OUT("/000/000/") \
+	" * " FAN_OUT("/000/000/000/") " * " FAN_OUT("/000/000/000/000/") " END " \
+	"FROM (SELECT path, pagetype, ncell FROM dbstat WHERE name = m.name " \
+	"LIMIT " PAGES "))"
+/* clang-format on */
 
 /* A primary key without an index is the rowid.  Any other may hold NULL. */
 #define IS_ROWID \

@@ -9,7 +9,7 @@
  *
  * - Integers, doubles and text are checked.  A stray value cannot be read, and
  *   raises an error in an expression too.  So the bare column can use its
- *index.
+ *   index.
  * - Decimals, booleans and blobs are computed into what PostgreSQL would read.
  * - Dates have too many spellings for that.  ISO 8601 is compared here, and any
  *   other form is in doubt, for PostgreSQL to judge.

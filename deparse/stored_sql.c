@@ -1,0 +1,126 @@
+/*-------------------------------------------------------------------------
+ *
+ * stored_sql.c
+ *	  The SQL for a value that is written to a remote column.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "access/detoast.h"
+#include "catalog/pg_type.h"
+#include "compat.h"
+#include "convert/encode.h"
+#include "deparse/literal.h"
+#include "deparse/stored.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+
+/* A literal without a type, which takes that of its column. */
+static const char *
+quoted_text(const StoredColumn *column, Datum value)
+{
+	const Dialect *dialect = column->table->product.dialect;
+	StringInfoData text;
+	StringInfoData sql;
+
+	initStringInfo(&text);
+	if (dialect_has(dialect, FEATURE_BUILTINS))
+		append_postgres_text(&text, value, column->type);
+	else
+		append_portable_text(&text, value, column->type);
+
+	initStringInfo(&sql);
+	append_string(&sql, dialect, text.data);
+	pfree(text.data);
+	return sql.data;
+}
+
+static const char *
+constructed_value(const StoredColumn *column, Datum value)
+{
+	const ColumnFacts *facts = column->facts;
+	const char *problem;
+	const char *sql;
+	StringInfoData text;
+
+	initStringInfo(&text);
+	append_postgres_text(&text, value, column->type);
+	sql = facts->mapped.rule->construct(facts->remote_type, text.data,
+										type_is_array(column->type), &problem);
+	if (sql == NULL)
+		reject_stored_value(column, ERRCODE_DATA_EXCEPTION, problem);
+	return sql;
+}
+
+/* NULL if the value has to be a parameter. */
+static const char *
+stored_literal(const StoredColumn *column, Datum value)
+{
+	const Dialect *dialect = column->table->product.dialect;
+	int typed = column->facts->mapped.rule->class | CLASS_BOOL | CLASS_INT |
+				CLASS_BYTES | CLASS_TEXT;
+	const char *literal;
+
+	if (dialect_has(dialect, FEATURE_BUILTINS))
+	{
+		if (column->length == -1 &&
+			toast_raw_datum_size(value) > MaxAllocSize / 2)
+			reject_stored_value(
+				column, ERRCODE_PROGRAM_LIMIT_EXCEEDED,
+				"the source parses no literal of 512 MB or more");
+		return quoted_text(column, value);
+	}
+	if (column->facts->mapped.rule->construct != NULL)
+		return constructed_value(column, value);
+	if (column->class == CLASS_TEXT &&
+		writes_have(dialect, WRITE_ASCII_LITERALS) && !text_is_ascii(value))
+		return NULL;
+
+	if (column->class == CLASS_BOOL &&
+		(column->facts->mapped.rule->flags & TYPE_TRUTH_WORDS))
+		return DatumGetBool(value) ? "TRUE" : "FALSE";
+
+	/* As a literal, a char(n) would lose its padding. */
+	if ((column->class & typed & ~CLASS_OPAQUE) && column->type != BPCHAROID &&
+		fit_value(column->table->product, range_of_type(column->type), value,
+				  column->type, &literal) == FIT_EXACT)
+		return literal;
+
+	/* A source could read the text of a number as a nearby one. */
+	if (!writes_have(dialect, WRITE_STRINGS_CONVERT) ||
+		(column->class & typed & (CLASSES_NUMBER | CLASS_BYTES)) ||
+		column->type == BITOID || column->type == VARBITOID)
+		return NULL;
+	return quoted_text(column, value);
+}
+
+const char *
+stored_form(const StoredColumn *column, const char *sql)
+{
+	const MappedType *mapped = &column->facts->mapped;
+
+	if (mapped->rule->write == NULL)
+		return sql;
+	return fill_template(mapped->rule->write, sql,
+						 psprintf("%d", mapped->size));
+}
+
+const char *
+stored_sql(const StoredColumn *column, NullableDatum value, List **bound)
+{
+	const char *sql;
+
+	if (value.isnull)
+		return "NULL";
+
+	if ((sql = stored_literal(column, value.value)) == NULL)
+	{
+		BoundValue *parameter = palloc(sizeof(BoundValue));
+
+		*parameter = (BoundValue){column, value.value};
+		*bound = lappend(*bound, parameter);
+		sql = "?";
+	}
+	return stored_form(column, sql);
+}
