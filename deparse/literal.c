@@ -194,6 +194,31 @@ fit_float(const Dialect *dialect, ValueClass class, double value, char **text)
 	return nearest == value ? FIT_EXACT : FIT_BETWEEN;
 }
 
+bool
+text_is_ascii(Datum string)
+{
+	char *copy = TextDatumGetCString(string);
+	bool ascii = pg_is_ascii(copy);
+
+	pfree(copy);
+	return ascii;
+}
+
+bool
+is_national_literal(const Dialect *dialect, ValueClass class, Datum value)
+{
+	return dialect_has(dialect, FEATURE_NATIONAL_LITERALS) &&
+		   class == CLASS_TEXT && !text_is_ascii(value);
+}
+
+/* In UTF-8, the characters from U+E000 up begin with one of these bytes. */
+static bool
+has_high_character(const char *string)
+{
+	return strpbrk(pg_server_to_any(string, (int) strlen(string), PG_UTF8),
+				   "\xEE\xEF\xF0\xF1\xF2\xF3\xF4") != NULL;
+}
+
 /* A char(n) is always sent without its padding, as its columns are. */
 static Fit
 fit_string(const Dialect *dialect, Datum value, Oid type, char **text)
@@ -208,7 +233,8 @@ fit_string(const Dialect *dialect, Datum value, Oid type, char **text)
 
 	if (length == 0 && dialect_has(dialect, FEATURE_EMPTY_IS_NULL))
 		return FIT_BELOW;
-	if (longest > 0 && length > longest)
+	if ((longest > 0 && length > longest) ||
+		(dialect->limits->misses_high_characters && has_high_character(string)))
 		return FIT_UNKNOWN;
 
 	*text = string;
@@ -350,16 +376,6 @@ range_of_value(Datum value, Oid type)
 	else if (range.class == CLASS_TEXT)
 		range.size = pg_mbstrlen(portable_text(value, type));
 	return range;
-}
-
-bool
-text_is_ascii(Datum string)
-{
-	char *copy = TextDatumGetCString(string);
-	bool ascii = pg_is_ascii(copy);
-
-	pfree(copy);
-	return ascii;
 }
 
 /* "encoding" is one of PostgreSQL's, or 0 for any text. */

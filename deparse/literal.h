@@ -54,6 +54,8 @@ extern Fit fit_value(Product product, ValueRange range, Datum value, Oid type,
 extern ValueRange range_of_type(Oid type);
 extern ValueRange range_of_value(Datum value, Oid type);
 extern bool text_is_ascii(Datum string);
+extern bool is_national_literal(const Dialect *dialect, ValueClass class,
+								Datum value);
 extern bool encoding_holds(int encoding, Datum string);
 extern const char *null_literal(Product product, Oid type);
 

@@ -73,8 +73,7 @@ stored_literal(const StoredColumn *column, Datum value)
 	}
 	if (column->facts->mapped.rule->construct != NULL)
 		return constructed_value(column, value);
-	if (column->class == CLASS_TEXT &&
-		writes_have(dialect, WRITE_ASCII_LITERALS) && !text_is_ascii(value))
+	if (is_national_literal(dialect, column->class, value))
 		return NULL;
 
 	if (column->class == CLASS_BOOL &&

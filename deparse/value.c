@@ -104,7 +104,8 @@ always_fits(const Scope *scope, Expr *expr, ValueClass class)
 		return false;
 	if (class == CLASS_TEXT || class == CLASS_BYTES)
 		return !dialect_has(scope->dialect, FEATURE_EMPTY_IS_NULL) &&
-			   scope->dialect->limits->string_bytes == 0;
+			   scope->dialect->limits->string_bytes == 0 &&
+			   !scope->dialect->limits->misses_high_characters;
 	return class == CLASS_BOOL || class == CLASS_INT ||
 		   (class == CLASS_DATE && IsA(expr, SQLValueFunction));
 }

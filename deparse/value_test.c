@@ -267,6 +267,7 @@ array_test(Product product, const ValueTest *test, ArrayType *array)
 		 !dialect_has(product.dialect, FEATURE_TWO_VALUED));
 	ArrayIterator iterator = array_create_iterator(array, 0, NULL);
 	List *literals = NIL;
+	List *national = NIL;
 	List *tests = NIL;
 	Sql *previous = NIL;
 	Datum value;
@@ -281,7 +282,10 @@ array_test(Product product, const ValueTest *test, ArrayType *array)
 		if (listed && !isnull &&
 			fit_to_operand(product, test, value, type, &literal) == FIT_EXACT)
 		{
-			literals = lappend(literals, unconstify(char *, literal));
+			if (is_national_literal(product.dialect, spec->range.class, value))
+				national = lappend(national, unconstify(char *, literal));
+			else
+				literals = lappend(literals, unconstify(char *, literal));
 			continue;
 		}
 
@@ -293,6 +297,7 @@ array_test(Product product, const ValueTest *test, ArrayType *array)
 			tests = lappend(tests, single);
 		previous = single;
 	}
+	tests = list_concat(list_tests(product, test, national), tests);
 	return sql_combine(list_concat(list_tests(product, test, literals), tests),
 					   any);
 }

@@ -105,6 +105,17 @@ ranges_over_text(const WindowClause *window, List *order_keys)
 	return false;
 }
 
+static bool
+takes_frame(const Dialect *dialect, const WindowClause *window,
+			List *order_keys, const char *frame)
+{
+	if (dialect_has(dialect, FEATURE_ROW_FRAMES_ONLY) && *frame != '\0' &&
+		(window->frameOptions & FRAMEOPTION_ROWS) == 0)
+		return false;
+	return !dialect_has(dialect, FEATURE_NO_TEXT_RANGES) ||
+		   !ranges_over_text(window, order_keys);
+}
+
 /* Returns what follows OVER. */
 Sql *
 translate_over(Scope *scope, const WindowFunc *function)
@@ -130,8 +141,8 @@ translate_over(Scope *scope, const WindowFunc *function)
 
 	frame = uses_frame(function) ? frame_clause(window, order != NIL) : "";
 	if (frame == NULL ||
-		(uses_frame(function) && ranges_over_text(window, order_keys) &&
-		 dialect_has(scope->dialect, FEATURE_NO_TEXT_RANGES)))
+		(uses_frame(function) &&
+		 !takes_frame(scope->dialect, window, order_keys, frame)))
 		return refuse(scope, "this window frame is never sent");
 	if (order == NIL && !function->winagg && !scope->translation->builtins)
 		return refuse(scope, "some sources need the window to be ordered");
@@ -167,8 +178,8 @@ value_of_other_row(Scope *scope, const WindowFunc *function, List **args)
 		!uses_frame(function))
 		return refuse(scope, "window function %s is never sent in this form",
 					  get_func_name(oid));
-	if (dialect_has(scope->dialect, FEATURE_WINDOWS_SKIP_NULLS))
-		return refuse(scope, "the source's %s differs on NULL",
+	if (dialect_has(scope->dialect, FEATURE_NO_VALUE_WINDOWS))
+		return refuse(scope, "the source's %s differs from PostgreSQL's",
 					  get_func_name(oid));
 	if (has_distance &&
 		(!constant_integer(lsecond(function->args), &distance) || distance < 0))

@@ -55,7 +55,7 @@
 static const Syntax current_syntax = SYNTAX(
 	FEATURE_JOIN | FEATURE_FULL_JOIN | FEATURE_SUBQUERY | FEATURE_TWO_SIDED_ON |
 		FEATURE_ROW_IN | FEATURE_NONFINITE_FLOATS | FEATURE_WINDOW |
-		FEATURE_WINDOWS_SKIP_NULLS,
+		FEATURE_NO_VALUE_WINDOWS,
 	clickhouse_literal, "LIMIT $1 OFFSET $2");
 
 /* An offset with the largest limit crashes 18.16. */

@@ -65,8 +65,8 @@ typedef enum NullOrder
 /* It may hold NaN and infinite floats, and reads their names. */
 #define FEATURE_NONFINITE_FLOATS (1 << 16)
 
-/* lag, lead, first_value and last_value mishandle NULL, and are not sent. */
-#define FEATURE_WINDOWS_SKIP_NULLS (1 << 17)
+/* It has no lag, lead, first_value and last_value like PostgreSQL's. */
+#define FEATURE_NO_VALUE_WINDOWS (1 << 17)
 
 /* It may hold NaN and the infinities, of dates too, and reads their names. */
 #define FEATURE_NONFINITE (1 << 18)
@@ -80,17 +80,23 @@ typedef enum NullOrder
 /* A RANGE frame, which is the default, cannot be ordered by a key of text. */
 #define FEATURE_NO_TEXT_RANGES (1 << 21)
 
+/* A frame that is spelled out must count ROWS. */
+#define FEATURE_ROW_FRAMES_ONLY (1 << 22)
+
+/* A literal beyond ASCII has a type that CASE and IN cannot mix with others. */
+#define FEATURE_NATIONAL_LITERALS (1 << 23)
+
 /* It runs a subquery only as a join; see deparse/correlation.c. */
-#define FEATURE_SUBQUERIES_AS_JOINS (1 << 22)
+#define FEATURE_SUBQUERIES_AS_JOINS (1 << 24)
 
 /*
  * AND, OR and IN are false where they should be NULL, and NOT IN is true.  IN
  * fails on a decimal that may be NULL, and on the literal NULL.
  */
-#define FEATURE_TWO_VALUED (1 << 23)
+#define FEATURE_TWO_VALUED (1 << 25)
 
 /* In a subquery, ORDER BY, GROUP BY and OVER cannot see the outer query. */
-#define FEATURE_NO_OUTER_KEYS (1 << 24)
+#define FEATURE_NO_OUTER_KEYS (1 << 26)
 
 /* Syntax.lexical: what finding the parameters in a user's SQL must skip */
 #define LEX_HASH_COMMENTS	0x01 /* # begins one; -- only before a space */
@@ -175,6 +181,9 @@ typedef struct Limits
 	int interval_hours; /* every interval is shorter than this */
 	bool normal_floats; /* a subnormal literal may be read as zero */
 	bool calendar_gap;	/* October 5 to 14, 1582 are read as October 15 */
+
+	/* A search for a character from U+E000 up may skip rows that have it. */
+	bool misses_high_characters;
 } Limits;
 
 /* Isolation levels, as the server option names them. */

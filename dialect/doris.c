@@ -31,7 +31,7 @@ append_literal(StringInfo sql, const char *text)
 /* In some versions lag and lead must be told what stands for a missing row. */
 static const Syntax doris_syntax = {
 	.features = FEATURES_WAREHOUSE | FEATURE_SUBQUERY | FEATURE_WINDOW |
-				FEATURE_WINDOWS_SKIP_NULLS | FEATURE_ORDERED_OFFSET |
+				FEATURE_NO_VALUE_WINDOWS | FEATURE_ORDERED_OFFSET |
 				FEATURE_SEMI_JOINS_ONLY,
 	.lexical = LEX_HASH_COMMENTS,
 	.quote_open = '`',

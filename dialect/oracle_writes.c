@@ -32,7 +32,7 @@ static const ColumnType column_types[] = {
 static const int duplicate_key[] = {1, 0};
 
 const WriteRules oracle_writes = {
-	.features = WRITE_CHANGES | WRITE_ASCII_LITERALS,
+	.features = WRITE_CHANGES,
 	.conflict_codes = duplicate_key,
 	.eager_locks = {"FOR UPDATE $1", "FOR UPDATE $1"},
 

@@ -35,10 +35,11 @@ static const ColumnType db2_types[] = {
 
 static const int db2_conflicts[] = {-803, 0};
 
+/* FINAL TABLE would be an error where an AFTER trigger changes the row. */
 const WriteRules db2_writes = {
 	.features = WRITE_CHANGES | WRITE_MANY_ROWS | WRITE_WHOLE_SECONDS,
 	.conflict_codes = db2_conflicts,
-	.insert_returning = "SELECT $3 FROM FINAL TABLE ($1 $2) r1",
+	.insert_returning = "SELECT $3 FROM NEW TABLE ($1 $2) r1",
 	.returned_as = "r1",
 	.column_types = db2_types,
 };

@@ -40,9 +40,6 @@
  */
 #define WRITE_CODE_PAGES 0x1000
 
-/* A literal beyond ASCII is of a type that CASE cannot mix with other text. */
-#define WRITE_ASCII_LITERALS 0x2000
-
 /*
  * UPDATE takes FROM and DELETE takes USING.  Neither these nor a subquery see
  * the rows that the statement changes.
@@ -150,6 +147,9 @@ typedef struct WriteRules
 
 	/* The bytes that no value may hold in a table so defined; or NULL. */
 	const char *(*separators)(const char *definition);
+
+	/* The string that such a table has in place of null_marker; or NULL. */
+	const char *(*own_null_marker)(const char *definition);
 
 	/* $1 is the table, and $2 its columns.  NULL means the standard's form. */
 	const char *create_table;

@@ -72,13 +72,13 @@ TABLES = {
 GRAMMARS = {"impala": "hive", "oceanbase": "mysql", "sqlserver": "tsql"}
 STANDARD_GRAMMAR = {"ansi", "db2", "hana"}
 
-# Oracle's LIKE4 and doubles; Db2's binary literals, locking clause and FINAL TABLE
+# Oracle's LIKE4 and doubles; Db2's binary literals, locking clause and NEW TABLE
 UNKNOWN_TO_SQLGLOT = {
     " LIKE4 ": " LIKE ",
     r"(\de\d+)d\b": r"\1",
     "BX'": "X'",
     " WITH RS.*": "",
-    r".* FINAL TABLE \((.*)\) r1": r"\1",
+    r".* NEW TABLE \((.*)\) r1": r"\1",
 }
 
 

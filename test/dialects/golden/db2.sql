@@ -210,7 +210,7 @@ SELECT r1."qty", r1."price" FROM "s"."item" r1;
 INSERT INTO "s"."sale" ("id", "buyer") VALUES ($1, $2);
 
 -- INSERT INTO sale VALUES (1) ON CONFLICT DO NOTHING RETURNING amount
-SELECT r1."amount" FROM FINAL TABLE (INSERT INTO "s"."sale" ("id") VALUES ($1)) r1;
+SELECT r1."amount" FROM NEW TABLE (INSERT INTO "s"."sale" ("id") VALUES ($1)) r1;
 
 -- UPDATE item SET qty = qty + 1, price = price * 1.05, name = 'it''s' WHERE id = 7
 SELECT r1."id", r1."qty", r1."price" FROM "s"."item" r1 WHERE (r1."id" = 7) WITH RS USE AND KEEP UPDATE LOCKS;

@@ -50,8 +50,8 @@ SELECT r1."id" FROM "s"."item" r1 WHERE (((r1."price" >= -1.5) AND (r1."price" <
 SELECT r1."id", r1."name" FROM "s"."item" r1 WHERE (r1."name" = 'kiwi');
 
 -- SELECT id FROM item WHERE name IN ('o''k', 'kíwi 🥝', E'a\\\nb')
-SELECT r1."id" FROM "s"."item" r1 WHERE (r1."name" IN ('o''k', CAST(UNISTR('k\00EDwi \D83E\DD5D') AS NCHAR(7)), 'a\
-b'));
+SELECT r1."id" FROM "s"."item" r1 WHERE ((r1."name" IN ('o''k', 'a\
+b')) OR (r1."name" IN (CAST(UNISTR('k\00EDwi \D83E\DD5D') AS NCHAR(7)))));
 
 -- SELECT id FROM item WHERE name <> ''
 SELECT r1."id" FROM "s"."item" r1 WHERE (r1."name" IS NOT NULL);
