@@ -97,6 +97,28 @@ overwrite_natively(const SourceRows *source, Relation table)
 	PG_END_TRY();
 }
 
+static bool
+has_delete_triggers(Relation table)
+{
+	const TriggerDesc *triggers = table->trigdesc;
+
+	return triggers != NULL && (triggers->trig_delete_before_row ||
+								triggers->trig_delete_after_row ||
+								triggers->trig_delete_before_statement ||
+								triggers->trig_delete_after_statement);
+}
+
+/* The right to delete is no right to get past the table's own triggers. */
+static void
+delete_all_rows(Remote remote, Relation table, const TableFacts *facts)
+{
+	if (has_delete_triggers(table))
+		(void) run_counted(
+			psprintf("DELETE FROM ONLY %s", qualified_name(table)));
+	else
+		empty_table(remote, facts, DELETE_ALL);
+}
+
 Datum
 federate_overwrite(PG_FUNCTION_ARGS)
 {
@@ -119,7 +141,7 @@ federate_overwrite(PG_FUNCTION_ARGS)
 	rows = tuplestore_tuple_count(source.rows);
 	if (!is_native)
 	{
-		empty_table(remote, facts, DELETE_ALL);
+		delete_all_rows(remote, table, facts);
 		rows = source_rows_insert(&source, table, NULL);
 	}
 	else if (rows > 0)
