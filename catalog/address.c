@@ -147,7 +147,7 @@ parse_flight_url(const char *text, List *server_options)
 	return linitial(endpoints);
 }
 
-/* Returns whether the address is in the driver's own words, which we pass on. */
+/* Returns whether the address is a raw string, which only the driver reads. */
 static bool
 parse_driver(ServerConfig *config, List *options)
 {

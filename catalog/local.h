@@ -37,7 +37,7 @@ typedef struct LocalTable
 /* Takes no lock.  NULL if the table is gone. */
 extern LocalTable *local_table_read(Oid relid);
 
-/* A server's tables, but not their columns or other sessions' temporary ones. */
+/* Without their columns, and without other sessions' temporary tables. */
 extern List *local_tables_of_server(Oid serverid);
 extern void local_table_read_columns(LocalTable *table);
 

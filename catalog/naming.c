@@ -177,7 +177,7 @@ local_name(const Naming *naming, const char *prefix, RemoteName name)
 		if (naming->lower_case)
 			local = fold_case(local);
 
-		/* A system column's name is taken, yet geographic data often has xmin. */
+		/* A system column's name is taken, and geographic data has xmin. */
 		if (name.column != NULL && SystemAttributeByName(local) != NULL)
 			local = psprintf("%s_", local);
 	}
@@ -244,7 +244,7 @@ claim_name(const Naming *naming, const char *prefix, RemoteName name,
 		return;
 	}
 
-	/* Suggest renaming the one that is neither mapped nor called so remotely. */
+	/* The name stays with the one that is mapped to it, or has it remotely. */
 	yielding = is_mapped(naming, name) ||
 					   (strcmp(name_part(name, level), local) == 0 &&
 						!is_mapped(naming, *rival))

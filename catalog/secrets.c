@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * secrets.c
- *	  Passwords that the catalog does not hold, and keeping them out of the log.
+ *	  Passwords in files or encrypted, and keeping them out of the log.
  *
  * An encrypted password is "v1:", the name of the role that encrypted it, a
  * colon, and then a random nonce, the AES-256-GCM ciphertext of its UTF-8 form

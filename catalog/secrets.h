@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * secrets.h
- *	  Passwords that the catalog does not hold, and keeping them out of the log.
+ *	  Passwords in files or encrypted, and keeping them out of the log.
  *
  *-------------------------------------------------------------------------
  */

@@ -118,7 +118,7 @@ extern AccessOptions table_access_options(Oid serverid, List *options);
 /* By its exact name, or else by the name read as an identifier of SQL. */
 extern ForeignServer *server_named(const char *name);
 
-/* The same, if the server is ours and the current user may use it, or owns it. */
+/* The same, if it is ours and the current user may use it, or owns it. */
 extern ForeignServer *usable_server(const char *name);
 extern ForeignServer *owned_server(const char *name);
 extern bool server_is_ours(const ForeignServer *server);

@@ -128,7 +128,7 @@ creation_schema(const Definer *definer)
 	return schema;
 }
 
-/* Returns the table as the source describes it, which may have folded its name. */
+/* Returns the new table as the source describes it. */
 static RemoteTable *
 create_remote_table(const Definer *definer, const char *schema,
 					const char *name, TupleDesc columns)

@@ -57,7 +57,7 @@ run_ddl(void *statement)
 	CommandCounterIncrement();
 }
 
-/* Such a column must not be NOT NULL: the planner would fold IS NULL to false. */
+/* NOT NULL on such a column would have the planner fold IS NULL to false. */
 static bool
 can_read_as_null(const Definer *definer, const MappedType *mapped)
 {

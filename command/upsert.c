@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * upsert.c
- *	  federate_upsert: updating the rows whose key exists, and adding the rest.
+ *	  federate_upsert: updating the rows that exist, and adding the rest.
  *
  * An upsert is an UPDATE and an INSERT, and not the source's own form.  That
  * may match on any unique key, and under a collation of its own, and so
