@@ -15,9 +15,12 @@
 #include "catalog/pg_type.h"
 #include "dialect/standard.h"
 
-/* A registry variable can reverse the order of NULLs. */
+/*
+ * A registry variable can reverse the order of NULLs.  A RANGE frame that is
+ * spelled out allows only one sort key.
+ */
 static const Syntax db2_syntax = {
-	.features = FEATURES_STANDARD,
+	.features = FEATURES_STANDARD | FEATURE_ROW_FRAMES_ONLY,
 	.lexical = LEX_NESTED_COMMENTS,
 	.quote_open = '"',
 	.quote_close = '"',
@@ -74,6 +77,21 @@ static const SessionRules db2_session = {
 	"WHEN codepage <> 1208 THEN ' CCSID ' || VARCHAR(codepage) " \
 	"WHEN LENGTH('') IS NULL THEN ' VARCHAR2' ELSE ' ' END"
 
+#define NAMES_OF_TYPE(type) \
+	"(SELECT tabname FROM syscat.tables WHERE tabschema = $1 " \
+	"AND type = '" type "')"
+
+/* With dft_sqlmathwarn, any computed column of a view may be NULL. */
+#define IS_NULLABLE "\"NULLS\" = 'Y' OR tabname IN " NAMES_OF_TYPE("V")
+
+#define FILL \
+	"CASE WHEN \"IDENTITY\" = 'Y' THEN 'identity' " \
+	"WHEN \"GENERATED\" = 'A' THEN 'generated' " \
+	"WHEN \"DEFAULT\" IS NOT NULL THEN 'default' END"
+
+/* What a DELETE reaches behind a view, an alias or a nickname is not listed. */
+#define MAY_HIDE_EFFECTS "$2 NOT IN " NAMES_OF_TYPE("T")
+
 /* Schemas' names are padded to eight bytes, and -1 means no statistics. */
 static const CatalogQueries db2_catalog = {
 	.schemas = "SELECT RTRIM(schemaname), CASE WHEN schemaname LIKE 'SYS%' "
@@ -86,11 +104,8 @@ static const CatalogQueries db2_catalog = {
 		"FROM syscat.tables " OF_TABLES " AND type IN ('T', 'V', 'S', 'N')",
 	.columns =
 		"SELECT RTRIM(tabschema), tabname, colname, colno + 1, RTRIM(" TYPE
-		"), CASE WHEN \"NULLS\" = 'Y' THEN 1 ELSE 0 END, NULL, "
-		"remarks, CASE WHEN \"IDENTITY\" = 'Y' THEN 'identity' "
-		"WHEN \"GENERATED\" = 'A' THEN 'generated' "
-		"WHEN \"DEFAULT\" IS NOT NULL THEN 'default' END, "
-		"NULLIF(colcard, -1) FROM syscat.columns " OF_TABLES,
+		"), CASE WHEN " IS_NULLABLE " THEN 1 ELSE 0 END, NULL, remarks, " FILL
+		", NULLIF(colcard, -1) FROM syscat.columns " OF_TABLES,
 	.indexes =
 		"SELECT RTRIM(tabschema), tabname, i.indname, "
 		"CASE WHEN uniquerule = 'P' THEN 1 ELSE 0 END, "
@@ -100,11 +115,13 @@ static const CatalogQueries db2_catalog = {
 		"ON k.indschema = i.indschema AND k.indname = i.indname " OF_TABLES
 		" AND colorder <> 'I' AND indextype IN ('REG', 'CLUS', 'RCT')",
 	.delete_effects =
-		"SELECT 1 FROM syscat.\"REFERENCES\" WHERE reftabschema = $1 "
+		"SELECT CASE WHEN tabschema = $1 THEN tabname ELSE '' END "
+		"FROM syscat.\"REFERENCES\" WHERE reftabschema = $1 "
 		"AND reftabname = $2 AND deleterule IN ('C', 'N') "
 		"AND NOT (tabschema = $1 AND tabname = $2) "
-		"UNION ALL SELECT 1 FROM syscat.triggers WHERE tabschema = $1 "
-		"AND tabname = $2 AND eventdelete = 'Y'",
+		"UNION ALL SELECT '' FROM syscat.triggers WHERE tabschema = $1 "
+		"AND tabname = $2 AND eventdelete = 'Y' "
+		"UNION ALL SELECT '' FROM sysibm.sysdummy1 WHERE " MAY_HIDE_EFFECTS,
 	.hides_code_pages = true,
 };
 
@@ -148,10 +165,14 @@ static const Rule db2_rules[] = {
 	{OP_EQUALITY_KEY, CLASS_TEXT, BYTES},
 	{OP_SORT_KEY, CLASS_TEXT, BYTES},
 	{OP_LOOSE_EQUAL, CLASS_TEXT | CLASS_BYTES, "($1 = $2)"},
-	{OP_PLAIN_LIKE, CLASS_TEXT, "(" BYTES " LIKE VARBINARY($2))"},
+	{OP_PLAIN_LIKE, CLASS_TEXT, "(BLOB($1) LIKE BLOB($2))"},
 
-	/* A database that imitates Oracle divides integers as decimals. */
-	{OP_DIVIDE, CLASS_INT, "BIGINT($1 / " DIVISOR ")"},
+	/*
+	 * A database that imitates Oracle divides integers as decimals.  With
+	 * dft_sqlmathwarn, the least INTEGER divided by -1 would be NULL.
+	 */
+	{OP_DIVIDE, CLASS_INT, "BIGINT(BIGINT($1) / " DIVISOR ")"},
+	{OP_MODULO, CLASS_INT, "MOD(BIGINT($1), " DIVISOR ")"},
 	{OP_TO_TEXT, CLASS_INT, "VARCHAR(BIGINT($1))"},
 	{OP_TO_DATE, CLASS_TIMESTAMP, "DATE(DAYS($1))"},
 
@@ -184,6 +205,8 @@ static const Rule db2_rules[] = {
 static const Ban db2_blacklist[] = {
 	{OP_EQUALITY_KEY, CLASS_BYTES, MAY_BE_PADDED},
 	{OP_SORT_KEY, CLASS_BYTES, MAY_BE_PADDED},
+	{OP_CONCAT, CLASS_TEXT,
+	 "beyond 4000 bytes the result is a LONG VARCHAR, which cannot be sorted"},
 	{OP_SUM, CLASS_FLOAT8,
 	 "with dft_sqlmathwarn, a sum that overflows is NULL"},
 	{OP_NONE},

@@ -32,7 +32,7 @@ append_literal(StringInfo sql, const char *text)
 static const Syntax doris_syntax = {
 	.features = FEATURES_WAREHOUSE | FEATURE_SUBQUERY | FEATURE_WINDOW |
 				FEATURE_NO_VALUE_WINDOWS | FEATURE_ORDERED_OFFSET |
-				FEATURE_SEMI_JOINS_ONLY,
+				FEATURE_SEMI_JOINS_ONLY | FEATURE_ROW_FRAMES_ONLY,
 	.lexical = LEX_HASH_COMMENTS,
 	.quote_open = '`',
 	.quote_close = '`',
@@ -48,6 +48,7 @@ static const Syntax doris_syntax = {
 static const Limits doris_limits = {
 	.list_items = 9000,
 	.statement_bytes = 1024 * 1024,
+	.terms = 1500, /* each is a level of an expression, of which it has 3000 */
 	.decimal_digits = 38,
 	.decimal_scale = 38,
 	.rounds_comparisons = true,

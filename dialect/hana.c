@@ -3,8 +3,9 @@
  * hana.c
  *	  SAP HANA 2.0 and HANA Cloud.
  *
- * Only what standard SQL settles is taken as exact.  Text is found by the
- * source's own equality, and PostgreSQL checks what arrives.
+ * Text compares by its bytes, so equality is exact.  But those bytes are
+ * CESU-8, in which a character beyond U+FFFF counts as two and sorts before
+ * U+E000.  So positions and order are in doubt beyond ASCII.
  *
  *-------------------------------------------------------------------------
  */
@@ -13,10 +14,14 @@
 #include "catalog/pg_type.h"
 #include "dialect/standard.h"
 
-/* An offset needs a count, which has 32 bits.  NULLs are always placed. */
+/*
+ * An offset needs a count, and no count is known to mean all rows.  The grammar
+ * gives first_value and last_value an ORDER BY of their own.
+ */
 static const Syntax hana_syntax = {
-	.features =
-		(FEATURES_STANDARD & ~FEATURE_CORRELATION) | FEATURE_NULLS_CLAUSE,
+	.features = (FEATURES_STANDARD & ~FEATURE_CORRELATION) |
+				FEATURE_NULLS_CLAUSE | FEATURE_ROW_FRAMES_ONLY |
+				FEATURE_NO_VALUE_WINDOWS,
 	.quote_open = '"',
 	.quote_close = '"',
 	.string_prefix = "N",
@@ -29,10 +34,10 @@ static const Syntax hana_syntax = {
 static const Limits hana_limits = {
 	.list_items = 1000,
 	.statement_bytes = 1024 * 1024,
-	.string_bytes = 5000,
+	.string_bytes = 4096, /* a binary literal's most */
 	.decimal_digits = 34, /* longer results may be floating decimals */
 	.decimal_scale = 34,
-	.summed_digits = 24, /* so 10^10 values have no more than those */
+	.summed_digits = 24, /* leaves room for 10^10 values */
 	.fraction_digits = 6,
 	.first_year = 1,
 	.last_year = 9999,
@@ -40,9 +45,10 @@ static const Limits hana_limits = {
 	.calendar_gap = true,
 };
 
-/* In ABAP's mode a literal of one space is the empty string. */
+/* In ABAP's mode trailing spaces do not count. */
 static const char *const hana_setup[] = {
 	"SET 'ABAPVARCHARMODE' = 'FALSE'",
+	"SET 'CASE_SENSITIVE' = 'TRUE'",
 	NULL,
 };
 
@@ -85,8 +91,26 @@ static const SessionRules hana_session = {
 	"WHEN generation_type IS NOT NULL THEN 'generated' " \
 	"WHEN default_value IS NOT NULL THEN 'default' END"
 
-/* With a space or an underscore between the words */
+/* The words may have a space between them, which "_" matches too. */
 #define IS_PRIMARY "\"CONSTRAINT\" LIKE 'PRIMARY_KEY'"
+
+/*
+ * Without CATALOG READ, a foreign key is hidden from a user who has no right on
+ * the table that holds it.  But it needs a key to refer to, and from another
+ * schema a grant, which the owner can see.  What lies behind a view or a
+ * synonym is always hidden.
+ */
+#define THIS_TABLE "WHERE schema_name = $1 AND table_name = $2"
+#define MAY_HIDE_EFFECTS \
+	"NOT EXISTS (SELECT 1 FROM sys.tables " THIS_TABLE ") " \
+	"OR (EXISTS (SELECT 1 FROM sys.index_columns " THIS_TABLE ") " \
+	"AND NOT EXISTS (SELECT 1 FROM sys.effective_privileges " \
+	"WHERE user_name = CURRENT_USER AND privilege = 'CATALOG READ') " \
+	"AND (NOT EXISTS (SELECT 1 FROM sys.schemas WHERE schema_name = $1 " \
+	"AND schema_owner = CURRENT_USER) " \
+	"OR EXISTS (SELECT 1 FROM sys.granted_privileges WHERE schema_name = $1 " \
+	"AND COALESCE(object_name, $2) = $2 AND grantee <> CURRENT_USER " \
+	"AND privilege IN ('REFERENCES', 'ALL PRIVILEGES'))))"
 
 static const CatalogQueries hana_catalog = {
 	.schemas = "SELECT schema_name, CASE WHEN schema_name = 'SYS' "
@@ -110,12 +134,14 @@ static const CatalogQueries hana_catalog = {
 			   " OR \"CONSTRAINT\" LIKE '%UNIQUE' THEN 1 ELSE 0 END, "
 			   "position, column_name, NULL FROM sys.index_columns " OF_TABLES,
 	.delete_effects =
-		"SELECT 1 FROM sys.referential_constraints "
+		"SELECT CASE WHEN schema_name = $1 THEN table_name ELSE '' END "
+		"FROM sys.referential_constraints "
 		"WHERE referenced_schema_name = $1 AND referenced_table_name = $2 "
 		"AND delete_rule <> 'RESTRICT' "
 		"AND NOT (schema_name = $1 AND table_name = $2) "
-		"UNION ALL SELECT 1 FROM sys.triggers WHERE subject_table_schema = $1 "
-		"AND subject_table_name = $2 AND trigger_event LIKE '%DELETE%'",
+		"UNION ALL SELECT '' FROM sys.triggers WHERE subject_table_schema = $1 "
+		"AND subject_table_name = $2 AND trigger_event LIKE '%DELETE%' "
+		"UNION ALL SELECT '' FROM dummy WHERE " MAY_HIDE_EFFECTS,
 };
 
 /*
@@ -145,11 +171,48 @@ static const TypeRule hana_types[] = {
 	{NULL},
 };
 
+#define NOT_ASCII "$1 LIKE_REGEXPR '[^ -~]'"
+
+/* The manual does not say what a substring is that begins past the end. */
+#define ODD_SUBSTRING NOT_ASCII " OR LENGTH($1) < $2"
+
+/* Nor in which calendar it counts the days before the Gregorian one. */
+#define IS_EARLY(sql) sql " < DATE '1583-01-01'"
+
 static const Rule hana_rules[] = {
 	{OP_LITERAL, CLASSES_FLOAT, "TO_DOUBLE('$1')"},
-	{OP_LOOSE_EQUAL, CLASS_TEXT, "($1 = $2)"},
+
+	{OP_EQUALITY_KEY, CLASS_TEXT, "$1"},
+	{OP_SORT_KEY, CLASS_TEXT, "$1", NOT_ASCII},
 	{OP_NOT_ZERO, CLASSES_WALL_TIME, NOT_EMPTY},
-	{OP_LOOSE_LIKE, CLASS_TEXT, "($1 LIKE $2 ESCAPE '!')"},
+	{OP_PLAIN_LIKE, CLASS_TEXT, "($1 LIKE $2)"},
+	{OP_LIKE, CLASS_TEXT, "($1 LIKE $2 ESCAPE '!')", NOT_ASCII},
+
+	/* A quotient is a decimal, which is exact if nothing remains. */
+	{OP_DIVIDE, CLASS_INT,
+	 "CAST((CAST($1 AS BIGINT) - MOD($1, " DIVISOR ")) / " DIVISOR
+	 " AS BIGINT)"},
+	{OP_TO_TEXT, CLASS_INT, "CAST($1 AS NVARCHAR)"},
+
+	{OP_LENGTH, CLASS_TEXT, "LENGTH($1)", NOT_ASCII},
+	{OP_LOWER, CLASS_TEXT, "LOWER($1)", NOT_ASCII},
+	{OP_UPPER, CLASS_TEXT, "UPPER($1)", NOT_ASCII},
+	{OP_SUBSTRING, CLASS_TEXT, "SUBSTRING($1, $2, $3)", ODD_SUBSTRING},
+	{OP_SUBSTRING_FROM, CLASS_TEXT, "SUBSTRING($1, $2)", ODD_SUBSTRING},
+
+	/* Only national text may grow beyond 5000 characters. */
+	{OP_CONCAT, CLASS_TEXT, "(N'' || $1 || $2)"},
+
+	{OP_QUARTER, CLASSES_WALL_TIME, "CAST(TO_VARCHAR($1, 'Q') AS INTEGER)"},
+	{OP_DAY_OF_WEEK, CLASSES_WALL_TIME, "MOD(WEEKDAY($1) + 1, 7)",
+	 IS_EARLY("$1")},
+	{OP_ISO_DAY_OF_WEEK, CLASSES_WALL_TIME, "(WEEKDAY($1) + 1)",
+	 IS_EARLY("$1")},
+	{OP_DAYS_BETWEEN, CLASS_DATE, "DAYS_BETWEEN($2, $1)",
+	 IS_EARLY("$1") " OR " IS_EARLY("$2")},
+
+	/* A sum may have no more digits than its argument, so that gets ten more. */
+	{OP_SUM, CLASS_DECIMAL, "SUM($2CAST(1 AS DECIMAL(10, 0)) * $1)"},
 	{OP_NONE},
 };
 

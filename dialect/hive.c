@@ -25,6 +25,7 @@ static const Syntax hive_syntax = {
 	.random = "RAND()",
 };
 
+/* ORC keeps the extremes of text by UTF-8, and searches them by UTF-16. */
 static const Limits hive_limits = {
 	.list_items = 1000,
 	.statement_bytes = 1024 * 1024,
@@ -35,6 +36,7 @@ static const Limits hive_limits = {
 	.fraction_digits = 6,
 	.first_year = 1,
 	.last_year = 9999,
+	.misses_high_characters = true,
 };
 
 /*

@@ -27,6 +27,7 @@ static const Syntax impala_syntax = {
 static const Limits impala_limits = {
 	.list_items = 9000,
 	.statement_bytes = 1024 * 1024,
+	.terms = 500, /* each is a level of an expression, of which it has 1000 */
 	.decimal_digits = 38,
 	.decimal_scale = 38,
 	.product_scale = 6,

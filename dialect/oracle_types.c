@@ -82,8 +82,10 @@ const TypeRule oracle_types[] = {
 	PADDED("nchar"),
 	STRING("varchar2"),
 	STRING("nvarchar2"),
+
+	/* In some releases, what cannot be serialized is by default NULL. */
 	{"json", JSONBOID, CLASS_OPAQUE,
-	 .read = "JSON_SERIALIZE($1 RETURNING CLOB)"},
+	 .read = "JSON_SERIALIZE($1 RETURNING CLOB ERROR ON ERROR)"},
 	{"xmltype", TEXTOID, CLASS_OPAQUE,
 	 .read = "XMLSERIALIZE(CONTENT $1 AS CLOB)"},
 

@@ -74,6 +74,7 @@ static const Syntax sqlserver_syntax = {
 static const Limits sqlserver_limits = {
 	.list_items = 2000,
 	.statement_bytes = 16 * 1024 * 1024,
+	.nesting = 32,
 	.decimal_digits = 38,
 	.decimal_scale = 38,
 	.product_scale = 6,

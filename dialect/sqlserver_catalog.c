@@ -73,10 +73,16 @@
 	"OR HAS_PERMS_BY_NAME(NULL, 'DATABASE', 'SELECT') = 1) " \
 	"AND NOT " IS_DENIED ")))"
 
+/* Those that every new database has, but for dbo */
+#define SYSTEM_SCHEMAS \
+	"('guest', 'sys', 'INFORMATION_SCHEMA', 'db_accessadmin', " \
+	"'db_backupoperator', 'db_datareader', 'db_datawriter', 'db_ddladmin', " \
+	"'db_denydatareader', 'db_denydatawriter', 'db_owner', " \
+	"'db_securityadmin')"
+
 const CatalogQueries sqlserver_catalog = {
-	.schemas = "SELECT name, IIF(schema_id IN (2, 3, 4) OR "
-			   "schema_id >= 16384, 1, 0), IIF(name = SCHEMA_NAME(), 1, 0) "
-			   "FROM sys.schemas",
+	.schemas = "SELECT name, IIF(name IN " SYSTEM_SCHEMAS ", 1, 0), "
+			   "IIF(name = SCHEMA_NAME(), 1, 0) FROM sys.schemas",
 	.tables =
 		"SELECT s.name, o.name, IIF(o.type = 'V', 1, 0), "
 		"(SELECT SUM(p.rows) FROM sys.partitions p "

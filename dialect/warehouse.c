@@ -28,19 +28,27 @@ whole_decimal_literal(ValueClass class, int scale, const char *text)
 					(int) strlen(text) - (*text == '-'));
 }
 
+/* Where the quoted value of a table's property begins, or NULL. */
+static const char *
+find_property(const char *definition, const char *property)
+{
+	const char *prefix = psprintf("'%s'='", property);
+	const char *found = strstr(definition, prefix);
+
+	return found != NULL ? found + strlen(prefix) : NULL;
+}
+
 /* A property gives its byte as a number, an escape or a character. */
 static char
 delimiter_of(const char *definition, const char *property, char usual)
 {
-	const char *prefix = psprintf("'%s'='", property);
-	const char *value = strstr(definition, prefix);
+	const char *value = find_property(definition, property);
 	char *end;
 	long number;
 
 	if (value == NULL)
 		return usual;
 
-	value += strlen(prefix);
 	number = strtol(value, &end, 10);
 	if (end > value && *end == '\'')
 		return (char) number;
@@ -67,19 +75,44 @@ delimiter_of(const char *definition, const char *property, char usual)
 }
 
 /* Impala names the format of a table, and Hive the classes that read it. */
+static bool
+is_stored_as_text(const char *definition)
+{
+	return strstr(definition, "STORED AS TEXTFILE") != NULL ||
+		   strstr(definition, "TextInputFormat") != NULL ||
+		   strstr(definition, "LazySimpleSerDe") != NULL;
+}
+
 static const char *
 text_separators(const char *definition)
 {
 	char field = delimiter_of(definition, "serialization.format", '\001');
 	char line = delimiter_of(definition, "line.delim", '\n');
 
-	if (strstr(definition, "STORED AS TEXTFILE") == NULL &&
-		strstr(definition, "TextInputFormat") == NULL &&
-		strstr(definition, "LazySimpleSerDe") == NULL)
+	if (!is_stored_as_text(definition))
 		return NULL;
 
 	field = delimiter_of(definition, "field.delim", field);
 	return psprintf("\r\n%c%c", line != '\0' ? line : '\n', field);
+}
+
+static const char *
+text_null_marker(const char *definition)
+{
+	const char *value = find_property(definition, "serialization.null.format");
+	StringInfoData marker;
+
+	if (value == NULL || !is_stored_as_text(definition))
+		return NULL;
+
+	initStringInfo(&marker);
+	for (const char *c = value; *c != '\0' && *c != '\''; c++)
+	{
+		if (c[0] == '\\' && (c[1] == '\\' || c[1] == '\'' || c[1] == ';'))
+			c++;
+		appendStringInfoChar(&marker, *c);
+	}
+	return finish_text(&marker);
 }
 
 /* clang-format off */
@@ -120,7 +153,7 @@ static const ColumnType doris_types[] = {
  */
 #define DEFINITION_TESTS \
 	.show_table = "SHOW CREATE TABLE $1", .partition_clause = "PARTITION", \
-	.separators = text_separators
+	.separators = text_separators, .own_null_marker = text_null_marker
 
 /* In the default format, which is text, a line break would end the row. */
 #define CREATE_STORED_AS(format) "CREATE TABLE $1 ($2) STORED AS " format

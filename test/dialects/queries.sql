@@ -68,3 +68,7 @@ SELECT id FROM item WHERE weight > 5e-324::float8
 SELECT id FROM item WHERE stamp > '1582-10-10'
 SELECT id FROM item WHERE substr(name, 1, 2) = 'ki' AND coalesce(stamp, day) > '2024-01-01'
 SELECT id, count(*) OVER (ORDER BY name) FROM item
+SELECT id, count(*) OVER (ORDER BY qty, id RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) FROM item
+SELECT id, last_value(qty) OVER (ORDER BY id) FROM item
+SELECT sum(price), sum(DISTINCT price) FROM item
+SELECT count(*) FROM item WHERE name = E'k''íwi\\' AND day::date - '2024-01-01' < 7 AND extract(quarter FROM day) = 1

@@ -218,3 +218,15 @@ SELECT r1."id", r1."name", r1."day", r1."stamp" FROM "s"."item" r1;
 
 -- SELECT id, count(*) OVER (ORDER BY name) FROM item
 SELECT r1."id", r1."name" FROM "s"."item" r1;
+
+-- SELECT id, count(*) OVER (ORDER BY qty, id RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) FROM item
+SELECT r1."id", r1."qty" FROM "s"."item" r1;
+
+-- SELECT id, last_value(qty) OVER (ORDER BY id) FROM item
+SELECT r1."id", r1."qty" FROM "s"."item" r1 ORDER BY r1."id";
+
+-- SELECT sum(price), sum(DISTINCT price) FROM item
+SELECT r1."price" FROM "s"."item" r1;
+
+-- SELECT count(*) FROM item WHERE name = E'k''íwi\\' AND day::date - '2024-01-01' < 7 AND extract(quarter FROM day) = 1
+SELECT r1."name", r1."day" FROM "s"."item" r1;

@@ -20,13 +20,13 @@ SELECT RTRIM(schemaname), CASE WHEN schemaname LIKE 'SYS%' OR schemaname IN ('NU
 SELECT RTRIM(tabschema), tabname, CASE WHEN type = 'V' THEN 1 ELSE 0 END, NULLIF(card, -1), remarks, 1 FROM syscat.tables WHERE tabschema = $1{ AND tabname = $2} AND type IN ('T', 'V', 'S', 'N');
 
 -- columns
-SELECT RTRIM(tabschema), tabname, colname, colno + 1, RTRIM(RTRIM(typename) || CASE WHEN typename = 'DECIMAL' THEN '(' || VARCHAR(length) || ',' || VARCHAR(scale) || ')' WHEN typename = 'TIMESTAMP' THEN '(' || VARCHAR(scale) || ')' WHEN typename IN ('CHARACTER', 'VARCHAR', 'BINARY', 'VARBINARY') THEN '(' || VARCHAR(length) || ')' ELSE ' ' END || CASE WHEN typename NOT IN ('CHARACTER', 'VARCHAR') THEN ' ' WHEN codepage = 0 THEN ' FOR BIT DATA' WHEN codepage <> 1208 THEN ' CCSID ' || VARCHAR(codepage) WHEN LENGTH('') IS NULL THEN ' VARCHAR2' ELSE ' ' END), CASE WHEN "NULLS" = 'Y' THEN 1 ELSE 0 END, NULL, remarks, CASE WHEN "IDENTITY" = 'Y' THEN 'identity' WHEN "GENERATED" = 'A' THEN 'generated' WHEN "DEFAULT" IS NOT NULL THEN 'default' END, NULLIF(colcard, -1) FROM syscat.columns WHERE tabschema = $1{ AND tabname = $2};
+SELECT RTRIM(tabschema), tabname, colname, colno + 1, RTRIM(RTRIM(typename) || CASE WHEN typename = 'DECIMAL' THEN '(' || VARCHAR(length) || ',' || VARCHAR(scale) || ')' WHEN typename = 'TIMESTAMP' THEN '(' || VARCHAR(scale) || ')' WHEN typename IN ('CHARACTER', 'VARCHAR', 'BINARY', 'VARBINARY') THEN '(' || VARCHAR(length) || ')' ELSE ' ' END || CASE WHEN typename NOT IN ('CHARACTER', 'VARCHAR') THEN ' ' WHEN codepage = 0 THEN ' FOR BIT DATA' WHEN codepage <> 1208 THEN ' CCSID ' || VARCHAR(codepage) WHEN LENGTH('') IS NULL THEN ' VARCHAR2' ELSE ' ' END), CASE WHEN "NULLS" = 'Y' OR tabname IN (SELECT tabname FROM syscat.tables WHERE tabschema = $1 AND type = 'V') THEN 1 ELSE 0 END, NULL, remarks, CASE WHEN "IDENTITY" = 'Y' THEN 'identity' WHEN "GENERATED" = 'A' THEN 'generated' WHEN "DEFAULT" IS NOT NULL THEN 'default' END, NULLIF(colcard, -1) FROM syscat.columns WHERE tabschema = $1{ AND tabname = $2};
 
 -- indexes
 SELECT RTRIM(tabschema), tabname, i.indname, CASE WHEN uniquerule = 'P' THEN 1 ELSE 0 END, CASE WHEN uniquerule <> 'D' THEN 1 ELSE 0 END, colseq, colname, CASE colseq WHEN 1 THEN NULLIF(firstkeycard, -1) END FROM syscat.indexes i JOIN syscat.indexcoluse k ON k.indschema = i.indschema AND k.indname = i.indname WHERE tabschema = $1{ AND tabname = $2} AND colorder <> 'I' AND indextype IN ('REG', 'CLUS', 'RCT');
 
 -- delete effects
-SELECT 1 FROM syscat."REFERENCES" WHERE reftabschema = $1 AND reftabname = $2 AND deleterule IN ('C', 'N') AND NOT (tabschema = $1 AND tabname = $2) UNION ALL SELECT 1 FROM syscat.triggers WHERE tabschema = $1 AND tabname = $2 AND eventdelete = 'Y';
+SELECT CASE WHEN tabschema = $1 THEN tabname ELSE '' END FROM syscat."REFERENCES" WHERE reftabschema = $1 AND reftabname = $2 AND deleterule IN ('C', 'N') AND NOT (tabschema = $1 AND tabname = $2) UNION ALL SELECT '' FROM syscat.triggers WHERE tabschema = $1 AND tabname = $2 AND eventdelete = 'Y' UNION ALL SELECT '' FROM sysibm.sysdummy1 WHERE $2 NOT IN (SELECT tabname FROM syscat.tables WHERE tabschema = $1 AND type = 'T');
 
 -- SELECT * FROM item
 SELECT r1."id", r1."qty", r1."price", r1."weight", r1."name", r1."code", r1."flag", r1."image", r1."day", CASE WHEN HOUR(r1."stamp") = 24 AND DAYS(r1."stamp") < 3652059 THEN CAST(DATE(DAYS(r1."stamp") + 1) AS TIMESTAMP(6)) WHEN HOUR(r1."stamp") = 24 THEN TIMESTAMP '9999-12-31 23:59:59.999999' ELSE CAST(r1."stamp" AS TIMESTAMP(6)) END FROM "s"."item" r1;
@@ -55,7 +55,7 @@ SELECT r1."id" FROM "s"."item" r1 WHERE (VARBINARY(r1."name") <> VARBINARY(''));
 SELECT r1."id" FROM "s"."item" r1 WHERE (VARBINARY(r1."name") >= VARBINARY('k'));
 
 -- SELECT id FROM item WHERE name LIKE 'k%'
-SELECT r1."id", r1."name" FROM "s"."item" r1 WHERE (VARBINARY(r1."name") LIKE VARBINARY('k%'));
+SELECT r1."id", r1."name" FROM "s"."item" r1 WHERE (BLOB(r1."name") LIKE BLOB('k%'));
 
 -- SELECT id FROM item WHERE name LIKE '[k]_\%!'
 SELECT r1."id", r1."name" FROM "s"."item" r1;
@@ -88,10 +88,10 @@ SELECT r1."id" FROM "s"."item" r1 WHERE (r1."weight" > 0.5e0);
 SELECT r1."id", r1."image" FROM "s"."item" r1 WHERE (r1."image" = BX'00ff');
 
 -- SELECT id FROM item WHERE qty * 2 - 1 > qty / 3 + qty % 5
-SELECT r1."id" FROM "s"."item" r1 WHERE ((CAST((CAST(r1."qty" AS BIGINT) * 2) AS BIGINT) - 1) > (CAST(BIGINT(r1."qty" / NULLIF(3, 0)) AS BIGINT) + MOD(r1."qty", NULLIF(5, 0))));
+SELECT r1."id" FROM "s"."item" r1 WHERE ((CAST((CAST(r1."qty" AS BIGINT) * 2) AS BIGINT) - 1) > (CAST(BIGINT(BIGINT(r1."qty") / NULLIF(3, 0)) AS BIGINT) + MOD(BIGINT(r1."qty"), NULLIF(5, 0))));
 
 -- SELECT id FROM item WHERE 100 / qty > 1
-SELECT r1."id", r1."qty" FROM "s"."item" r1 WHERE ((BIGINT(100 / NULLIF(r1."qty", 0)) > 1) OR (r1."qty" = 0));
+SELECT r1."id", r1."qty" FROM "s"."item" r1 WHERE ((BIGINT(BIGINT(100) / NULLIF(r1."qty", 0)) > 1) OR (r1."qty" = 0));
 
 -- SELECT id FROM item WHERE abs(price) * 1.1 > greatest(qty, 2)
 SELECT r1."id" FROM "s"."item" r1 WHERE ((ABS(r1."price") * 1.1) > CASE WHEN r1."qty" IS NULL OR (2 > r1."qty") THEN 2 ELSE r1."qty" END);
@@ -241,3 +241,15 @@ SELECT r1."id", r1."name" FROM "s"."item" r1 WHERE (COALESCE(CASE WHEN HOUR(r1."
 
 -- SELECT id, count(*) OVER (ORDER BY name) FROM item
 SELECT r1."id", COUNT_BIG(*) OVER (ORDER BY CASE WHEN VARBINARY(r1."name") IS NULL THEN 1 ELSE 0 END, VARBINARY(r1."name")), r1."name" FROM "s"."item" r1;
+
+-- SELECT id, count(*) OVER (ORDER BY qty, id RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) FROM item
+SELECT r1."id", r1."qty" FROM "s"."item" r1;
+
+-- SELECT id, last_value(qty) OVER (ORDER BY id) FROM item
+SELECT r1."id", last_value(r1."qty") OVER (ORDER BY r1."id") FROM "s"."item" r1;
+
+-- SELECT sum(price), sum(DISTINCT price) FROM item
+SELECT SUM(r1."price"), SUM(DISTINCT r1."price") FROM "s"."item" r1;
+
+-- SELECT count(*) FROM item WHERE name = E'k''íwi\\' AND day::date - '2024-01-01' < 7 AND extract(quarter FROM day) = 1
+SELECT COUNT_BIG(*) FROM "s"."item" r1 WHERE ((DAYS(r1."day") - DAYS(DATE '2024-01-01')) < 7) AND ((r1."name" = 'k''íwi\') AND (VARBINARY(r1."name") = VARBINARY('k''íwi\'))) AND (QUARTER(r1."day") = 1);

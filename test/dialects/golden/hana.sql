@@ -1,6 +1,9 @@
 -- setup
 SET 'ABAPVARCHARMODE' = 'FALSE';
 
+-- setup
+SET 'CASE_SENSITIVE' = 'TRUE';
+
 -- isolation
 SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;
 
@@ -29,7 +32,7 @@ SELECT schema_name, table_name, column_name, position, data_type_name || CASE WH
 SELECT schema_name, table_name, index_name, CASE WHEN "CONSTRAINT" LIKE 'PRIMARY_KEY' THEN 1 ELSE 0 END, CASE WHEN "CONSTRAINT" LIKE 'PRIMARY_KEY' OR "CONSTRAINT" LIKE '%UNIQUE' THEN 1 ELSE 0 END, position, column_name, NULL FROM sys.index_columns WHERE schema_name = $1{ AND table_name = $2};
 
 -- delete effects
-SELECT 1 FROM sys.referential_constraints WHERE referenced_schema_name = $1 AND referenced_table_name = $2 AND delete_rule <> 'RESTRICT' AND NOT (schema_name = $1 AND table_name = $2) UNION ALL SELECT 1 FROM sys.triggers WHERE subject_table_schema = $1 AND subject_table_name = $2 AND trigger_event LIKE '%DELETE%';
+SELECT CASE WHEN schema_name = $1 THEN table_name ELSE '' END FROM sys.referential_constraints WHERE referenced_schema_name = $1 AND referenced_table_name = $2 AND delete_rule <> 'RESTRICT' AND NOT (schema_name = $1 AND table_name = $2) UNION ALL SELECT '' FROM sys.triggers WHERE subject_table_schema = $1 AND subject_table_name = $2 AND trigger_event LIKE '%DELETE%' UNION ALL SELECT '' FROM dummy WHERE NOT EXISTS (SELECT 1 FROM sys.tables WHERE schema_name = $1 AND table_name = $2) OR (EXISTS (SELECT 1 FROM sys.index_columns WHERE schema_name = $1 AND table_name = $2) AND NOT EXISTS (SELECT 1 FROM sys.effective_privileges WHERE user_name = CURRENT_USER AND privilege = 'CATALOG READ') AND (NOT EXISTS (SELECT 1 FROM sys.schemas WHERE schema_name = $1 AND schema_owner = CURRENT_USER) OR EXISTS (SELECT 1 FROM sys.granted_privileges WHERE schema_name = $1 AND COALESCE(object_name, $2) = $2 AND grantee <> CURRENT_USER AND privilege IN ('REFERENCES', 'ALL PRIVILEGES'))));
 
 -- SELECT * FROM item
 SELECT r1."id", r1."qty", r1."price", r1."weight", r1."name", r1."code", r1."flag", r1."image", CASE WHEN (r1."day" <> '') THEN r1."day" END, CASE WHEN (r1."stamp" <> '') THEN r1."stamp" END FROM "s"."item" r1;
@@ -47,29 +50,29 @@ SELECT r1."id" FROM "s"."item" r1 WHERE (((r1."price" >= -1.5) AND (r1."price" <
 SELECT r1."id", r1."name" FROM "s"."item" r1 WHERE (r1."name" = N'kiwi');
 
 -- SELECT id FROM item WHERE name IN ('o''k', 'kíwi 🥝', E'a\\\nb')
-SELECT r1."id", r1."name" FROM "s"."item" r1 WHERE (r1."name" IN (N'o''k', N'kíwi 🥝', N'a\
+SELECT r1."id" FROM "s"."item" r1 WHERE (r1."name" IN (N'o''k', N'kíwi 🥝', N'a\
 b'));
 
 -- SELECT id FROM item WHERE name <> ''
-SELECT r1."id", r1."name" FROM "s"."item" r1;
+SELECT r1."id" FROM "s"."item" r1 WHERE (r1."name" <> N'');
 
 -- SELECT id FROM item WHERE name >= 'k'
-SELECT r1."id", r1."name" FROM "s"."item" r1;
+SELECT r1."id", r1."name" FROM "s"."item" r1 WHERE ((r1."name" >= N'k') OR (r1."name" LIKE_REGEXPR '[^ -~]'));
 
 -- SELECT id FROM item WHERE name LIKE 'k%'
-SELECT r1."id", r1."name" FROM "s"."item" r1 WHERE (r1."name" LIKE N'k%' ESCAPE '!');
+SELECT r1."id", r1."name" FROM "s"."item" r1 WHERE (r1."name" LIKE N'k%');
 
 -- SELECT id FROM item WHERE name LIKE '[k]_\%!'
-SELECT r1."id", r1."name" FROM "s"."item" r1 WHERE (r1."name" LIKE N'[k]%' ESCAPE '!');
+SELECT r1."id", r1."name" FROM "s"."item" r1 WHERE ((r1."name" LIKE N'[k]_!%!!' ESCAPE '!') OR (r1."name" LIKE_REGEXPR '[^ -~]'));
 
 -- SELECT id FROM item WHERE lower(name) = 'kiwi'
-SELECT r1."id", r1."name" FROM "s"."item" r1;
+SELECT r1."id", r1."name" FROM "s"."item" r1 WHERE ((LOWER(r1."name") = N'kiwi') OR (r1."name" LIKE_REGEXPR '[^ -~]'));
 
 -- SELECT id FROM item WHERE length(name) = 4 AND substr(name, 2, 1) || 'x' = 'ix'
-SELECT r1."id", r1."name" FROM "s"."item" r1;
+SELECT r1."id", r1."name" FROM "s"."item" r1 WHERE ((LENGTH(r1."name") = 4) OR (r1."name" LIKE_REGEXPR '[^ -~]')) AND (((N'' || SUBSTRING(r1."name", 2, 1) || N'x') = N'ix') OR (r1."name" LIKE_REGEXPR '[^ -~]' OR LENGTH(r1."name") < 2));
 
 -- SELECT id FROM item WHERE coalesce(name, 'none') = 'none'
-SELECT r1."id", r1."name" FROM "s"."item" r1;
+SELECT r1."id", r1."name" FROM "s"."item" r1 WHERE (COALESCE(r1."name", N'none') = N'none');
 
 -- SELECT id FROM item WHERE code = 'AB'
 SELECT r1."id", r1."code" FROM "s"."item" r1;
@@ -90,10 +93,10 @@ SELECT r1."id" FROM "s"."item" r1 WHERE (r1."weight" > TO_DOUBLE('0.5e0'));
 SELECT r1."id", r1."image" FROM "s"."item" r1;
 
 -- SELECT id FROM item WHERE qty * 2 - 1 > qty / 3 + qty % 5
-SELECT r1."id", r1."qty" FROM "s"."item" r1;
+SELECT r1."id" FROM "s"."item" r1 WHERE ((CAST((CAST(r1."qty" AS BIGINT) * 2) AS BIGINT) - 1) > (CAST(CAST((CAST(r1."qty" AS BIGINT) - MOD(r1."qty", NULLIF(3, 0))) / NULLIF(3, 0) AS BIGINT) AS BIGINT) + MOD(r1."qty", NULLIF(5, 0))));
 
 -- SELECT id FROM item WHERE 100 / qty > 1
-SELECT r1."id", r1."qty" FROM "s"."item" r1;
+SELECT r1."id", r1."qty" FROM "s"."item" r1 WHERE ((CAST((CAST(100 AS BIGINT) - MOD(100, NULLIF(r1."qty", 0))) / NULLIF(r1."qty", 0) AS BIGINT) > 1) OR (r1."qty" = 0));
 
 -- SELECT id FROM item WHERE abs(price) * 1.1 > greatest(qty, 2)
 SELECT r1."id" FROM "s"."item" r1 WHERE ((ABS(r1."price") * 1.1) > CASE WHEN r1."qty" IS NULL OR (2 > r1."qty") THEN 2 ELSE r1."qty" END);
@@ -108,7 +111,7 @@ SELECT r1."id" FROM "s"."item" r1 WHERE (r1."day" > DATE '1000-01-01');
 SELECT r1."id", CASE WHEN (r1."stamp" <> '') THEN r1."stamp" END, r1."stamp" FROM "s"."item" r1 WHERE ((r1."stamp" >= TIMESTAMP '2024-01-01 00:00:00') OR (TO_VARCHAR(r1."stamp", 'FF7') NOT LIKE '%0')) AND (((r1."stamp" < TIMESTAMP '2024-01-02 03:04:05.678901') AND (r1."stamp" <> '')) OR (TO_VARCHAR(r1."stamp", 'FF7') NOT LIKE '%0'));
 
 -- SELECT id FROM item WHERE extract(year FROM day) = 2024 AND extract(dow FROM day) = 0
-SELECT r1."id", CASE WHEN (r1."day" <> '') THEN r1."day" END, r1."day" FROM "s"."item" r1 WHERE (EXTRACT(YEAR FROM CASE WHEN (r1."day" <> '') THEN r1."day" END) = 2024);
+SELECT r1."id", CASE WHEN (r1."day" <> '') THEN r1."day" END, r1."day" FROM "s"."item" r1 WHERE (EXTRACT(YEAR FROM CASE WHEN (r1."day" <> '') THEN r1."day" END) = 2024) AND ((MOD(WEEKDAY(CASE WHEN (r1."day" <> '') THEN r1."day" END) + 1, 7) = 0) OR (CASE WHEN (r1."day" <> '') THEN r1."day" END < DATE '1583-01-01'));
 
 -- SELECT id FROM item WHERE stamp + interval '1 hour' > '2024-01-01'
 SELECT r1."id", CASE WHEN (r1."stamp" <> '') THEN r1."stamp" END FROM "s"."item" r1;
@@ -144,7 +147,7 @@ SELECT r1."qty", r1."price", r1."name", CASE WHEN (r1."day" <> '') THEN r1."day"
 SELECT CASE WHEN (MAX(CASE CASE r1."flag" WHEN TRUE THEN 1 WHEN FALSE THEN 0 END WHEN 1 THEN 1 WHEN 0 THEN 0 END) = 1) THEN 1 WHEN NOT (MAX(CASE CASE r1."flag" WHEN TRUE THEN 1 WHEN FALSE THEN 0 END WHEN 1 THEN 1 WHEN 0 THEN 0 END) = 1) THEN 0 END, COUNT(CASE WHEN (r1."qty" > 0) THEN 1 END) FROM "s"."item" r1;
 
 -- SELECT name, count(*) FROM item GROUP BY name HAVING sum(qty) > 10
-SELECT r1."qty", r1."name" FROM "s"."item" r1;
+SELECT r1."name", COUNT(*) FROM "s"."item" r1 GROUP BY r1."name" HAVING (SUM(CAST(r1."qty" AS DECIMAL(31, 0))) > 10);
 
 -- SELECT code, sum(price * qty) FROM item GROUP BY code
 SELECT r1."qty", r1."price", r1."code" FROM "s"."item" r1;
@@ -159,8 +162,7 @@ SELECT r1."qty" FROM "s"."item" r1 GROUP BY r1."qty";
 SELECT r1."id", r2."amount" FROM "s"."item" r1 JOIN "s"."sale" r2 ON (r1."id" = r2."item_id") WHERE (r2."id" = 3);
 
 -- SELECT count(*) FROM item i JOIN sale s ON s.buyer = i.name
-SELECT r1."buyer" FROM "s"."sale" r1;
-SELECT r1."name" FROM "s"."item" r1;
+SELECT COUNT(*) FROM "s"."item" r1 JOIN "s"."sale" r2 ON (r1."name" = r2."buyer");
 
 -- SELECT count(*) FROM item i LEFT JOIN (sale s JOIN sale t ON t.id = s.amount) ON s.item_id = i.id
 SELECT COUNT(*) FROM "s"."item" r1 LEFT JOIN ("s"."sale" r2 JOIN "s"."sale" r3 ON (r2."amount" = r3."id")) ON (r2."item_id" = r1."id");
@@ -241,7 +243,19 @@ SELECT r1."id", r1."weight" FROM "s"."item" r1;
 SELECT r1."id", CASE WHEN (r1."stamp" <> '') THEN r1."stamp" END FROM "s"."item" r1;
 
 -- SELECT id FROM item WHERE substr(name, 1, 2) = 'ki' AND coalesce(stamp, day) > '2024-01-01'
-SELECT r1."id", r1."name", CASE WHEN (r1."day" <> '') THEN r1."day" END, CASE WHEN (r1."stamp" <> '') THEN r1."stamp" END FROM "s"."item" r1 WHERE ((COALESCE(CASE WHEN (r1."stamp" <> '') THEN r1."stamp" END, CAST(CASE WHEN (r1."day" <> '') THEN r1."day" END AS TIMESTAMP)) > TIMESTAMP '2024-01-01 00:00:00') OR (TO_VARCHAR(r1."stamp", 'FF7') NOT LIKE '%0'));
+SELECT r1."id", r1."name", CASE WHEN (r1."day" <> '') THEN r1."day" END, CASE WHEN (r1."stamp" <> '') THEN r1."stamp" END, r1."stamp", r1."day" FROM "s"."item" r1 WHERE ((COALESCE(CASE WHEN (r1."stamp" <> '') THEN r1."stamp" END, CAST(CASE WHEN (r1."day" <> '') THEN r1."day" END AS TIMESTAMP)) > TIMESTAMP '2024-01-01 00:00:00') OR (TO_VARCHAR(r1."stamp", 'FF7') NOT LIKE '%0')) AND ((SUBSTRING(r1."name", 1, 2) = N'ki') OR (r1."name" LIKE_REGEXPR '[^ -~]' OR LENGTH(r1."name") < 1));
 
 -- SELECT id, count(*) OVER (ORDER BY name) FROM item
 SELECT r1."id", r1."name" FROM "s"."item" r1;
+
+-- SELECT id, count(*) OVER (ORDER BY qty, id RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) FROM item
+SELECT r1."id", r1."qty" FROM "s"."item" r1;
+
+-- SELECT id, last_value(qty) OVER (ORDER BY id) FROM item
+SELECT r1."id", r1."qty" FROM "s"."item" r1 ORDER BY r1."id";
+
+-- SELECT sum(price), sum(DISTINCT price) FROM item
+SELECT SUM(CAST(1 AS DECIMAL(10, 0)) * r1."price"), SUM(DISTINCT CAST(1 AS DECIMAL(10, 0)) * r1."price") FROM "s"."item" r1;
+
+-- SELECT count(*) FROM item WHERE name = E'k''íwi\\' AND day::date - '2024-01-01' < 7 AND extract(quarter FROM day) = 1
+SELECT CASE WHEN (r1."day" <> '') THEN r1."day" END, r1."name", r1."day" FROM "s"."item" r1 WHERE (r1."name" = N'k''íwi\') AND ((DAYS_BETWEEN(DATE '2024-01-01', CASE WHEN (r1."day" <> '') THEN r1."day" END) < 7) OR (CASE WHEN (r1."day" <> '') THEN r1."day" END < DATE '1583-01-01' OR DATE '2024-01-01' < DATE '1583-01-01')) AND (CAST(TO_VARCHAR(CASE WHEN (r1."day" <> '') THEN r1."day" END, 'Q') AS INTEGER) = 1);

@@ -23,8 +23,7 @@ SELECT r1.`id` FROM `s`.`item` r1 WHERE (((r1.`price` >= -1.5BD) AND (r1.`price`
 SELECT r1.`id`, r1.`name` FROM `s`.`item` r1 WHERE (r1.`name` = 'kiwi');
 
 -- SELECT id FROM item WHERE name IN ('o''k', 'kíwi 🥝', E'a\\\nb')
-SELECT r1.`id` FROM `s`.`item` r1 WHERE (r1.`name` IN ('o\'k', 'kíwi 🥝', 'a\\
-b'));
+SELECT r1.`id`, r1.`name` FROM `s`.`item` r1;
 
 -- SELECT id FROM item WHERE name <> ''
 SELECT r1.`id` FROM `s`.`item` r1 WHERE (r1.`name` <> '');
@@ -214,3 +213,15 @@ SELECT r1.`id`, r1.`name`, r1.`stamp`, r1.`day` FROM `s`.`item` r1 WHERE (COALES
 
 -- SELECT id, count(*) OVER (ORDER BY name) FROM item
 SELECT r1.`id`, r1.`name` FROM `s`.`item` r1;
+
+-- SELECT id, count(*) OVER (ORDER BY qty, id RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) FROM item
+SELECT r1.`id`, r1.`qty` FROM `s`.`item` r1;
+
+-- SELECT id, last_value(qty) OVER (ORDER BY id) FROM item
+SELECT r1.`id`, r1.`qty` FROM `s`.`item` r1 ORDER BY r1.`id`;
+
+-- SELECT sum(price), sum(DISTINCT price) FROM item
+SELECT SUM(r1.`price`), SUM(DISTINCT r1.`price`) FROM `s`.`item` r1;
+
+-- SELECT count(*) FROM item WHERE name = E'k''íwi\\' AND day::date - '2024-01-01' < 7 AND extract(quarter FROM day) = 1
+SELECT r1.`day`, r1.`name` FROM `s`.`item` r1 WHERE (r1.`name` = 'k\'íwi\\');

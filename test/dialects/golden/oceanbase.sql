@@ -241,3 +241,15 @@ SELECT r1.`id`, r1.`stamp`, r1.`day`, r1.`name` FROM `s`.`item` r1 WHERE (COALES
 
 -- SELECT id, count(*) OVER (ORDER BY name) FROM item
 SELECT r1.`id`, COUNT(*) OVER (ORDER BY CASE WHEN CAST(CONVERT(r1.`name` USING utf8mb4) AS BINARY) IS NULL THEN 1 ELSE 0 END, CAST(CONVERT(r1.`name` USING utf8mb4) AS BINARY)), r1.`name` FROM `s`.`item` r1;
+
+-- SELECT id, count(*) OVER (ORDER BY qty, id RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) FROM item
+SELECT r1.`id`, COUNT(*) OVER (ORDER BY CASE WHEN r1.`qty` IS NULL THEN 1 ELSE 0 END, r1.`qty`, r1.`id` RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING), r1.`qty` FROM `s`.`item` r1;
+
+-- SELECT id, last_value(qty) OVER (ORDER BY id) FROM item
+SELECT r1.`id`, last_value(r1.`qty`) OVER (ORDER BY r1.`id`) FROM `s`.`item` r1;
+
+-- SELECT sum(price), sum(DISTINCT price) FROM item
+SELECT SUM(r1.`price`), SUM(DISTINCT r1.`price`) FROM `s`.`item` r1;
+
+-- SELECT count(*) FROM item WHERE name = E'k''íwi\\' AND day::date - '2024-01-01' < 7 AND extract(quarter FROM day) = 1
+SELECT COUNT(*) FROM `s`.`item` r1 WHERE (DATEDIFF(CASE WHEN r1.`day` <> 0 THEN r1.`day` END, DATE '2024-01-01') < 7) AND ((r1.`name` = 'k\'íwi\\') AND (CAST(CONVERT(r1.`name` USING utf8mb4) AS BINARY) = 'k\'íwi\\')) AND (QUARTER(CASE WHEN r1.`day` <> 0 THEN r1.`day` END) = 1);

@@ -245,3 +245,15 @@ SELECT r1."id", r1."name", r1."stamp", r1."day" FROM "s"."item" r1 WHERE (COALES
 
 -- SELECT id, count(*) OVER (ORDER BY name) FROM item
 SELECT r1."id", r1."name" FROM "s"."item" r1;
+
+-- SELECT id, count(*) OVER (ORDER BY qty, id RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) FROM item
+SELECT r1."id", TO_CHAR(COUNT(*) OVER (ORDER BY r1."qty", r1."id" RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING), 'TM9'), r1."qty" FROM "s"."item" r1;
+
+-- SELECT id, last_value(qty) OVER (ORDER BY id) FROM item
+SELECT r1."id", TO_CHAR(last_value(r1."qty") OVER (ORDER BY r1."id"), 'TM9') FROM "s"."item" r1;
+
+-- SELECT sum(price), sum(DISTINCT price) FROM item
+SELECT TO_CHAR(SUM(r1."price"), 'TM9'), TO_CHAR(SUM(DISTINCT r1."price"), 'TM9') FROM "s"."item" r1;
+
+-- SELECT count(*) FROM item WHERE name = E'k''íwi\\' AND day::date - '2024-01-01' < 7 AND extract(quarter FROM day) = 1
+SELECT REPLACE(TO_CHAR(r1."day", 'YYYY-MM-DD HH24:MI:SS BC', 'NLS_DATE_LANGUAGE = AMERICAN'), ' AD'), r1."name", r1."day" FROM "s"."item" r1 WHERE (r1."name" = CAST(UNISTR('k''\00EDwi\\') AS NCHAR(6))) AND (TO_NUMBER(TO_CHAR(r1."day", 'Q')) = 1) AND (((TRUNC(r1."day") - DATE '2024-01-01') < 7) OR (LEAST(TRUNC(r1."day"), DATE '2024-01-01') < DATE '1583-01-01'));

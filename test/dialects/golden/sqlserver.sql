@@ -11,7 +11,7 @@ IF @@TRANCOUNT = 0 BEGIN TRANSACTION; IF @@TRANCOUNT > 1 COMMIT; SAVE TRANSACTIO
 ROLLBACK TRANSACTION $1;
 
 -- schemas
-SELECT name, IIF(schema_id IN (2, 3, 4) OR schema_id >= 16384, 1, 0), IIF(name = SCHEMA_NAME(), 1, 0) FROM sys.schemas;
+SELECT name, IIF(name IN ('guest', 'sys', 'INFORMATION_SCHEMA', 'db_accessadmin', 'db_backupoperator', 'db_datareader', 'db_datawriter', 'db_ddladmin', 'db_denydatareader', 'db_denydatawriter', 'db_owner', 'db_securityadmin'), 1, 0), IIF(name = SCHEMA_NAME(), 1, 0) FROM sys.schemas;
 
 -- tables
 SELECT s.name, o.name, IIF(o.type = 'V', 1, 0), (SELECT SUM(p.rows) FROM sys.partitions p WHERE p.object_id = o.object_id AND p.index_id < 2), (SELECT CAST(e.value AS nvarchar(4000)) FROM sys.extended_properties e WHERE e.class = 1 AND e.name = 'MS_Description' AND e.major_id = o.object_id AND e.minor_id = 0), 1 FROM sys.objects o JOIN sys.schemas s ON s.schema_id = o.schema_id WHERE o.type IN ('U', 'V') AND s.name = $1{ AND o.name = $2} AND o.is_ms_shipped = 0;
@@ -241,3 +241,15 @@ SELECT r1.[id], r1.[stamp], r1.[day], r1.[name] FROM [s].[item] r1 WHERE (COALES
 
 -- SELECT id, count(*) OVER (ORDER BY name) FROM item
 SELECT r1.[id], r1.[name] FROM [s].[item] r1;
+
+-- SELECT id, count(*) OVER (ORDER BY qty, id RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) FROM item
+SELECT r1.[id], COUNT_BIG(*) OVER (ORDER BY CASE WHEN r1.[qty] IS NULL THEN 1 ELSE 0 END, r1.[qty], r1.[id] RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING), r1.[qty] FROM [s].[item] r1;
+
+-- SELECT id, last_value(qty) OVER (ORDER BY id) FROM item
+SELECT r1.[id], last_value(r1.[qty]) OVER (ORDER BY r1.[id]) FROM [s].[item] r1;
+
+-- SELECT sum(price), sum(DISTINCT price) FROM item
+SELECT SUM(r1.[price]), SUM(DISTINCT r1.[price]) FROM [s].[item] r1;
+
+-- SELECT count(*) FROM item WHERE name = E'k''íwi\\' AND day::date - '2024-01-01' < 7 AND extract(quarter FROM day) = 1
+SELECT COUNT_BIG(*) FROM [s].[item] r1 WHERE (DATEDIFF(day, CAST('2024-01-01' AS date), r1.[day]) < 7) AND ((r1.[name] = N'k''íwi\') AND (CAST(CAST(r1.[name] AS nvarchar(max)) + '.' AS varbinary(max)) = CAST(CAST(N'k''íwi\' AS nvarchar(max)) + '.' AS varbinary(max)))) AND (DATEPART(quarter, r1.[day]) = 1);
