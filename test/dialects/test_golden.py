@@ -72,7 +72,7 @@ TABLES = {
 GRAMMARS = {"impala": "hive", "oceanbase": "mysql", "sqlserver": "tsql"}
 STANDARD_GRAMMAR = {"ansi", "db2", "hana"}
 
-# Oracle's LIKE4 and doubles; HANA's LIKE_REGEXPR; Db2's binary literals, locking clause and NEW TABLE
+# Oracle's LIKE4 and doubles; HANA's LIKE_REGEXPR; Db2's binary literals, locks and NEW TABLE
 UNKNOWN_TO_SQLGLOT = {
     " LIKE(4|_REGEXPR) ": " LIKE ",
     r"(\de\d+)d\b": r"\1",
