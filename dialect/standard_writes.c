@@ -11,17 +11,17 @@
 #include "dialect/registry.h"
 
 /* clang-format off */
-#define NUMBER_TYPES(digits) \
+#define NUMBER_TYPES(digits, double_name) \
 	{INT2OID, "SMALLINT"}, \
 	{INT4OID, "INTEGER"}, \
 	{INT8OID, "BIGINT"}, \
 	{NUMERICOID, "DECIMAL($1,$2)", digits}, \
 	{FLOAT4OID, "REAL"}, \
-	{FLOAT8OID, "DOUBLE PRECISION"}
+	{FLOAT8OID, double_name}
 /* clang-format on */
 
 static const ColumnType db2_types[] = {
-	NUMBER_TYPES(31),
+	NUMBER_TYPES(31, "DOUBLE"),
 	{NUMERICOID, "DECFLOAT(34)"},
 	{BOOLOID, "BOOLEAN"},
 	{VARCHAROID, "VARCHAR($1 CODEUNITS32)", 255},
@@ -45,16 +45,11 @@ const WriteRules db2_writes = {
 };
 
 static const ColumnType hana_types[] = {
-	NUMBER_TYPES(38),
-	{NUMERICOID, "DECIMAL"},
-	{BOOLOID, "BOOLEAN"},
-	{VARCHAROID, "NVARCHAR(5000)", 2500},
-	{BYTEAOID, "BLOB"},
-	{DATEOID, "DATE"},
-	{TIMESTAMPOID, "TIMESTAMP"},
-	{TIMESTAMPTZOID, "TIMESTAMP"},
-	{UUIDOID, "NVARCHAR(36)"},
-	{InvalidOid, "NCLOB"},
+	NUMBER_TYPES(38, "DOUBLE"),	 {NUMERICOID, "DECIMAL"},
+	{BOOLOID, "BOOLEAN"},		 {VARCHAROID, "NVARCHAR(5000)", 2500},
+	{BYTEAOID, "BLOB"},			 {DATEOID, "DATE"},
+	{TIMESTAMPOID, "TIMESTAMP"}, {TIMESTAMPTZOID, "TIMESTAMP"},
+	{UUIDOID, "NVARCHAR(36)"},	 {InvalidOid, "NCLOB"},
 };
 
 static const int hana_conflicts[] = {301, 0};
@@ -66,7 +61,7 @@ const WriteRules hana_writes = {
 };
 
 static const ColumnType ansi_types[] = {
-	NUMBER_TYPES(38),
+	NUMBER_TYPES(38, "DOUBLE PRECISION"),
 	{BOOLOID, "BOOLEAN"},
 	{VARCHAROID, "VARCHAR($1)", 4000},
 	{BYTEAOID, "BLOB"},
