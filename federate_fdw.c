@@ -29,6 +29,7 @@ _PG_init(void)
 	settings_define();
 	install_statistics_hook();
 	install_subquery_hook();
+	install_union_grouping();
 	install_runtime_filters();
 	install_merge_hook();
 }

@@ -7,6 +7,8 @@
  */
 #include "postgres.h"
 
+#include <limits.h>
+
 #include "catalog/pg_type.h"
 #include "compat.h"
 #include "convert/column.h"
@@ -114,15 +116,22 @@ bit_from_bits(const ColumnDecoder *column, const char *data, int length,
 	return true;
 }
 
-/* Returns -1 for any other character. */
+/*
+ * Returns -1 for any other character.  A table, since a branch on random
+ * digits is mispredicted half the time.
+ */
 static inline int
 hex_digit(char c)
 {
-	unsigned char letter = (c | ('a' - 'A')) - 'a';
+	/* clang-format off */
+	static const int8 successors[UCHAR_MAX + 1] = {
+		['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,
+		['A'] = 11, 12, 13, 14, 15, 16,
+		['a'] = 11, 12, 13, 14, 15, 16,
+	};
+	/* clang-format on */
 
-	if (is_digit(c))
-		return c - '0';
-	return letter < 6 ? letter + 10 : -1;
+	return successors[(unsigned char) c] - 1;
 }
 
 bool

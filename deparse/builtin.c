@@ -182,3 +182,29 @@ translate_builtin_array(Scope *scope, ArrayExpr *array)
 		result->foreign_text |= element->foreign_text;
 	return builtin_cast(result, array->array_typeid);
 }
+
+/* One element of an array, or one member of a jsonb. */
+RemoteExpr *
+translate_builtin_subscript(Scope *scope, SubscriptingRef *reference)
+{
+	Oid type = reference->refrestype;
+	RemoteExpr *container;
+	List *subscripts;
+	RemoteExpr *result;
+
+	if (!scope->translation->builtins || !is_portable_type(type) ||
+		reference->reflowerindexpr != NIL || reference->refassgnexpr != NULL)
+		return refuse(scope, "this kind of subscript is never sent");
+	if (!function_is_allowed(scope, NULL) ||
+		(container = translate_value(scope, reference->refexpr)) == NULL ||
+		(subscripts = translate_operands(scope, reference->refupperindexpr)) ==
+			NIL)
+		return NULL;
+
+	result = remote_expr(sql_fill2("($1)[$2]", container->sql,
+								   sql_join(sql_of_each(subscripts), "][")),
+						 type, range_of_type(type));
+	result->foreign_text = container->foreign_text;
+	result->encoding = container->encoding;
+	return result;
+}

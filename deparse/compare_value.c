@@ -197,8 +197,7 @@ translate_array_test(Scope *scope, ScalarArrayOpExpr *expr, bool filter)
 	TestSpec spec = {expr->useOr ? TEST_ANY : TEST_ALL, .filter = filter};
 
 	if (!comparison_of(expr->opno, &spec.comparison))
-		return refuse(scope, "operator %s is not sent with ANY or ALL",
-					  get_opname(expr->opno));
+		return translate_each_element(scope, expr, filter);
 	if (!name_is_allowed(scope, comparison_symbols[spec.comparison]) ||
 		!name_is_allowed(scope, "in"))
 		return NULL;

@@ -118,6 +118,11 @@ translate_node(Scope *scope, Expr *expr, bool filter)
 		case T_ScalarArrayOpExpr:
 			return translate_array_test(scope, (ScalarArrayOpExpr *) expr,
 										filter);
+		case T_RowCompareExpr:
+			return translate_row_comparison(scope, (RowCompareExpr *) expr,
+											filter);
+		case T_SubscriptingRef:
+			return translate_builtin_subscript(scope, (SubscriptingRef *) expr);
 		case T_BoolExpr:
 			return translate_bool(scope, (BoolExpr *) expr, filter);
 		case T_NullTest:

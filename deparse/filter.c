@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "deparse/translate.h"
+#include "optimizer/optimizer.h"
 
 /*
  * One whole condition of a WHERE, ON or HAVING clause.  Where no doubt is true
@@ -40,26 +41,67 @@ add_filter(Scope *scope, Expr *expr, List **conditions)
 	return sql != NULL;
 }
 
-/* PostgreSQL tests the conditions without columns first, as a gate. */
+/* The attribute that a condition equates with a value, or 0. */
+AttrNumber
+pinned_attribute(Expr *condition)
+{
+	const OpExpr *test = (OpExpr *) condition;
+	Comparison comparison;
+
+	if (!IsA(test, OpExpr) || !comparison_of(test->opno, &comparison) ||
+		comparison != COMPARE_EQUAL)
+		return InvalidAttrNumber;
+
+	for (int side = 0; side < 2; side++)
+	{
+		Node *column = list_nth(test->args, side);
+
+		if (IsA(column, RelabelType))
+			column = (Node *) ((RelabelType *) column)->arg;
+		if (IsA(column, Var) &&
+			!contain_var_clause(list_nth(test->args, 1 - side)))
+			return ((Var *) column)->varattno;
+	}
+	return InvalidAttrNumber;
+}
+
+/*
+ * PostgreSQL tests the conditions without columns first, as a gate.  It lists
+ * the equalities last, but they are the cheapest and the most selective, and
+ * some sources test conditions in the order given.
+ */
+static List *
+in_testing_order(const Scope *scope, List *exprs)
+{
+	List *gates = NIL;
+	List *equalities = NIL;
+	List *others = NIL;
+
+	foreach_ptr(Expr, expr, exprs)
+	{
+		if (is_local_value(scope, expr))
+			gates = lappend(gates, expr);
+		else if (pinned_attribute(expr) != InvalidAttrNumber)
+			equalities = lappend(equalities, expr);
+		else
+			others = lappend(others, expr);
+	}
+	return list_concat(list_concat(gates, equalities), others);
+}
+
 bool
 translate_filters(Scope *scope, List *exprs, List **conditions)
 {
 	Branch outside = scope->branch;
-	List *gated = NIL;
 	bool translated = true;
 
-	foreach_ptr(Expr, expr, exprs)
+	foreach_ptr(Expr, expr, in_testing_order(scope, exprs))
 	{
-		if (!is_local_value(scope, expr))
-		{
-			gated = lappend(gated, expr);
-			continue;
-		}
-		translated = translated && add_filter(scope, expr, conditions);
-		enter_branch(scope, expr, IS_TRUE);
+		if (!(translated = add_filter(scope, expr, conditions)))
+			break;
+		if (is_local_value(scope, expr))
+			enter_branch(scope, expr, IS_TRUE);
 	}
-	foreach_ptr(Expr, expr, gated)
-		translated = translated && add_filter(scope, expr, conditions);
 	scope->branch = outside;
 	return translated;
 }

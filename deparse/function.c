@@ -38,6 +38,7 @@ static const FunctionFamily families[] = {
 	{translate_like, OP_LIKE,
 	 {F_TEXTLIKE, F_TEXTNLIKE, F_TEXTICLIKE, F_TEXTICNLIKE, F_BPCHARLIKE,
 	  F_BPCHARNLIKE, F_BPCHARICLIKE, F_BPCHARICNLIKE, F_STARTS_WITH}},
+	{translate_regex, OP_NONE, {F_TEXTREGEXEQ, F_TEXTREGEXNE}},
 	{translate_cast, OP_NONE,
 	 {F_INT4_INT2, F_INT8_INT2, F_INT2_INT4, F_INT8_INT4, F_INT2_INT8,
 	  F_INT4_INT8, F_NUMERIC_INT2, F_NUMERIC_INT4, F_NUMERIC_INT8,
@@ -170,17 +171,22 @@ translate_mapped(Scope *scope, const Call *call, const char *template)
 	return result;
 }
 
+/* These look at the collation or the time zone, on PostgreSQL sources too. */
+static bool
+depends_on_session(CallTranslator translator)
+{
+	return translator == translate_like || translator == translate_regex ||
+		   translator == translate_case_change || translator == translate_zoned;
+}
+
 static RemoteExpr *
 translate_known(Scope *scope, const Call *call, const FunctionFamily *family)
 {
 	CallTranslator translator = family != NULL ? family->translate : NULL;
-	bool by_session = translator == translate_like ||
-					  translator == translate_case_change ||
-					  translator == translate_zoned;
 
 	if (!collation_equates_bytes(scope, call->collation))
 		return NULL;
-	if (scope->translation->builtins && !by_session)
+	if (scope->translation->builtins && !depends_on_session(translator))
 		return translate_builtin(scope, call, family != NULL);
 	if (translator == NULL)
 		return refuse(scope, "%s has no exact form of %s", scope->dialect->name,

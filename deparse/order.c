@@ -136,12 +136,12 @@ order_clause(List *items)
 }
 
 static bool
-limit_value(Scope *scope, Expr *expr, LimitValue *value)
+limit_value(Scope *scope, Expr *expr, int64 least, LimitValue *value)
 {
 	*value = (LimitValue){NO_PARAMETER, -1};
 	if (expr == NULL || (IsA(expr, Const) && ((Const *) expr)->constisnull))
 		return true;
-	if (constant_integer(expr, &value->constant) && value->constant > 0)
+	if (constant_integer(expr, &value->constant) && value->constant >= least)
 		return true;
 
 	/* The executor deals with the rest, but only for the whole statement. */
@@ -169,6 +169,6 @@ translate_limit(Scope *scope, bool ordered, LimitForm *form, LimitValue *count,
 	else
 		return refuse(scope, "the source has no such form of LIMIT");
 
-	return limit_value(scope, query->limit, count) &&
-		   limit_value(scope, query->offset, offset);
+	return limit_value(scope, query->limit, 1, count) &&
+		   limit_value(scope, query->offset, 0, offset);
 }

@@ -94,30 +94,6 @@ translate_exists_link(Scope *inner)
 	return select ? remote_condition(sql_fill1("(EXISTS ($1))", select)) : NULL;
 }
 
-/* The attribute that a condition equates with something from outside, or 0. */
-static AttrNumber
-pinned_attribute(Expr *condition)
-{
-	const OpExpr *test = (OpExpr *) condition;
-	Comparison comparison;
-
-	if (!IsA(test, OpExpr) || !comparison_of(test->opno, &comparison) ||
-		comparison != COMPARE_EQUAL)
-		return InvalidAttrNumber;
-
-	for (int side = 0; side < 2; side++)
-	{
-		Node *column = list_nth(test->args, side);
-
-		if (IsA(column, RelabelType))
-			column = (Node *) ((RelabelType *) column)->arg;
-		if (IsA(column, Var) &&
-			!contain_var_clause(list_nth(test->args, 1 - side)))
-			return ((Var *) column)->varattno;
-	}
-	return InvalidAttrNumber;
-}
-
 /* Whether the query is a look-up by one table's whole key. */
 static bool
 finds_one_row(const SelectQuery *query)

@@ -56,6 +56,7 @@ extern Sql *translate_condition(Scope *scope, Expr *expr, bool filter);
 extern bool descend(Scope *scope);
 
 /* filter.c */
+extern AttrNumber pinned_attribute(Expr *condition);
 extern Sql *translate_filter(Scope *scope, Expr *expr, const char **inexact);
 extern bool translate_filters(Scope *scope, List *exprs, List **conditions);
 extern bool require_exact(Scope *scope);
@@ -132,6 +133,12 @@ extern RemoteExpr *finish_test(Scope *scope, ValueTest *test, Expr *value);
 extern RemoteExpr *translate_array_test(Scope *scope, ScalarArrayOpExpr *expr,
 										bool filter);
 
+/* expand.c */
+extern RemoteExpr *translate_row_comparison(Scope *scope, RowCompareExpr *row,
+											bool filter);
+extern RemoteExpr *translate_each_element(Scope *scope, ScalarArrayOpExpr *expr,
+										  bool filter);
+
 /* logic.c */
 extern bool may_combine(Scope *scope, bool filter);
 extern RemoteExpr *translate_bool(Scope *scope, BoolExpr *expr, bool filter);
@@ -157,6 +164,8 @@ extern bool is_portable_type(Oid type);
 extern RemoteExpr *translate_builtin(Scope *scope, const Call *call,
 									 bool ignores_collation);
 extern RemoteExpr *translate_builtin_array(Scope *scope, ArrayExpr *array);
+extern RemoteExpr *translate_builtin_subscript(Scope *scope,
+											   SubscriptingRef *reference);
 extern RemoteExpr *builtin_cast(const RemoteExpr *arg, Oid type);
 
 /* cast.c */
@@ -199,6 +208,9 @@ extern RemoteExpr *change_case(Scope *scope, Operation operation, Expr *arg,
 
 /* like.c */
 extern RemoteExpr *translate_like(Scope *scope, const Call *call);
+
+/* regex.c */
+extern RemoteExpr *translate_regex(Scope *scope, const Call *call);
 
 /* datetime.c */
 extern RemoteExpr *translate_extract(Scope *scope, const Call *call);

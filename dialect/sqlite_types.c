@@ -116,18 +116,39 @@ static const TypeRule utf16_text = {"", TEXTOID, CLASS_OPAQUE};
  * rounds those to the scale.  Comparing with the double nearest the half gives
  * the same result, which round() does not promise.  Beyond the scale at which
  * literals are parsed exactly, round() makes the same error as the parser.
+ *
+ * Each sign has a formula of its own, as a call of abs() is slow.
  */
 static char *
-rounded_decimal(int scale)
+rounded_decimal(int scale, bool negative)
 {
-	char *units = psprintf("CAST(abs($1) * 1e%d AS INTEGER)", scale);
-	char *value = psprintf(
-		"(%s + (abs($1) >= (%s + 0.5) / 1e%d)) * (1 - 2 * ($1 < 0)) / 1e%d",
-		units, units, scale, scale);
+	char outward = negative ? '-' : '+';
+	char *units = psprintf("CAST($1 * 1e%d AS INTEGER)", scale);
+	char *value =
+		psprintf("(%s %c ($1 %s (%s %c 0.5) / 1e%d)) / 1e%d", units, outward,
+				 negative ? "<=" : ">=", units, outward, scale, scale);
 
 	return scale <= SQLITE_EXACT_SCALE
-			   ? psprintf("(%s)", value)
+			   ? value
 			   : psprintf("round(%s, %d)", value, scale);
+}
+
+static char *
+wide_decimal(int scale)
+{
+	return psprintf("CASE WHEN $1 < 0 THEN %s ELSE %s END",
+					rounded_decimal(scale, true),
+					rounded_decimal(scale, false));
+}
+
+static char *
+checked_decimal(int scale)
+{
+	return psprintf("CASE WHEN $1 BETWEEN 0 AND 1e%d THEN %s "
+					"WHEN $1 BETWEEN -1e%d AND 0 THEN %s "
+					"WHEN $1 IS NOT NULL THEN " STRAY("decimals") " END",
+					DBL_DIG - scale, rounded_decimal(scale, false),
+					DBL_DIG - scale, rounded_decimal(scale, true));
 }
 
 /* Past DBL_DIG digits, values are in doubt if the type allows them at all. */
@@ -141,19 +162,13 @@ decimal_rule(int precision, int scale)
 	if (rule->value == NULL)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(TopMemoryContext);
-		char *fits = psprintf("$1 BETWEEN -1e%d AND 1e%d", DBL_DIG - scale,
-							  DBL_DIG - scale);
 
 		*rule = (TypeRule){"decimal", NUMERICOID, CLASS_DECIMAL,
 						   .flags = TYPE_UNINDEXED};
-		rule->doubt = is_wide ? psprintf("NOT (%s)", fits) : NULL;
-		rule->value =
-			is_wide
-				? rounded_decimal(scale)
-				: psprintf(
-					  "CASE WHEN %s THEN %s WHEN $1 IS NOT NULL THEN " STRAY(
-						  "decimals") " END",
-					  fits, rounded_decimal(scale));
+		if (is_wide)
+			rule->doubt = psprintf("NOT ($1 BETWEEN -1e%d AND 1e%d)",
+								   DBL_DIG - scale, DBL_DIG - scale);
+		rule->value = is_wide ? wide_decimal(scale) : checked_decimal(scale);
 		MemoryContextSwitchTo(caller);
 	}
 	return rule;

@@ -14,7 +14,6 @@
 #include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
-#include "optimizer/appendinfo.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
@@ -52,20 +51,6 @@ typedef struct FilteredScan
 	double share;		  /* of the rows, that pass */
 	double indexed_share; /* that the source has to look at */
 } FilteredScan;
-
-/* Turns the columns of "top" into those of its descendant "relid". */
-static Node *
-for_member(PlannerInfo *root, Node *expr, Relids top, int relid)
-{
-	AppendRelInfo *link;
-
-	if (bms_is_member(relid, top))
-		return expr;
-
-	link = root->append_rel_array[relid];
-	return adjust_appendrel_attrs(
-		root, for_member(root, expr, top, (int) link->parent_relid), 1, &link);
-}
 
 static Expr *
 key_in_scan(const FilteredScan *scan, const JoinKey *key)
@@ -315,32 +300,6 @@ filtered_scan(RuntimeFilter *filter, RelOptInfo *rel)
 	cost_filtered_scan(&scan, path);
 	filter->saving -= path->total_cost;
 	return path;
-}
-
-/* Partitions, children or branches of a UNION ALL; NIL if it has none. */
-static List *
-members_of(PlannerInfo *root, const RelOptInfo *rel)
-{
-	List *members = NIL;
-
-	if (IS_SIMPLE_REL(rel) && root->simple_rte_array[rel->relid]->inh)
-	{
-		foreach_node(AppendRelInfo, link, root->append_rel_list)
-		{
-			if (link->parent_relid == rel->relid)
-				members =
-					lappend(members, root->simple_rel_array[link->child_relid]);
-		}
-	}
-	else if (IS_JOIN_REL(rel) && rel->consider_partitionwise_join)
-	{
-		for (int i = 0; rel->part_rels != NULL && i < rel->nparts; i++)
-		{
-			if (rel->part_rels[i] != NULL)
-				members = lappend(members, rel->part_rels[i]);
-		}
-	}
-	return members;
 }
 
 /* Adds the paths that together make up "rel".  Returns false if it cannot. */

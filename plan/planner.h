@@ -27,6 +27,7 @@ extern bool plan_is_async_capable(ForeignPath *path);
 
 extern void install_statistics_hook(void);
 extern void install_subquery_hook(void);
+extern void install_union_grouping(void);
 extern void install_runtime_filters(void);
 
 #endif /* FEDERATE_PLAN_PLANNER_H */

@@ -101,6 +101,10 @@ extern List *plan_direct_statement(const RemoteRel *remote,
 								   const RemoteSelect *statement,
 								   bool sets_tag);
 
+/* member.c */
+extern List *members_of(PlannerInfo *root, const RelOptInfo *rel);
+extern Node *for_member(PlannerInfo *root, Node *expr, Relids top, int relid);
+
 /* shard.c */
 extern bool add_bounded_path(const RemoteRel *whole, RelOptInfo *rel);
 

@@ -10,6 +10,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_aggregate.h"
 #include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
@@ -21,7 +22,9 @@
 #include "plan/modify.h"
 #include "plan/planner.h"
 #include "plan/relation.h"
+#include "utils/fmgroids.h"
 #include "utils/selfuncs.h"
+#include "utils/typcache.h"
 
 /* Sources are no faster at windows, so many rows go only to be cut there. */
 #define MANY_WINDOW_ROWS 10000
@@ -40,6 +43,29 @@ typedef struct Stage
 
 static const char *const LOCAL_BELOW = "a condition below it stays local";
 
+/* count(*) > 0 */
+static Expr *
+has_any_row(void)
+{
+	Aggref *count = makeNode(Aggref);
+	Const *zero = makeConst(INT8OID, -1, InvalidOid, sizeof(int64),
+							Int64GetDatum(0), false, FLOAT8PASSBYVAL);
+
+	count->aggfnoid = F_COUNT_;
+	count->aggtype = INT8OID;
+	count->aggstar = true;
+	count->aggkind = AGGKIND_NORMAL;
+	return make_opclause(lookup_type_cache(INT8OID, TYPECACHE_GT_OPR)->gt_opr,
+						 BOOLOID, false, (Expr *) count, (Expr *) zero,
+						 InvalidOid, InvalidOid);
+}
+
+static bool
+is_same_for_all_rows(Node *expr)
+{
+	return is_pseudo_constant_clause(expr) && !expression_returns_set(expr);
+}
+
 static const char *
 group_by_clauses(Stage *stage, List *clauses, List *tlist)
 {
@@ -53,16 +79,18 @@ group_by_clauses(Stage *stage, List *clauses, List *tlist)
 	if (!sort_keys_from_clauses(clauses, tlist, &keys))
 		return "a key has operators of its own";
 
-	/* Constants split no group, but without any key no rows make one. */
+	/* A constant splits no group, and need not be sent. */
 	foreach_ptr(SortKey, key, keys)
 	{
-		if (IsA(key->expr, Const))
+		if (is_same_for_all_rows((Node *) key->expr))
 			continue;
 		query->group_by = lappend(query->group_by, key);
 		exprs = lappend(exprs, key->expr);
 	}
+
+	/* With no key left, the source would make a group even of no rows. */
 	if (keys != NIL && exprs == NIL)
-		return "every key is a constant";
+		query->having = list_make1(has_any_row());
 
 	query->aggregated = true;
 	stage->rows = estimate_num_groups(stage->root, exprs,
