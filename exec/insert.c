@@ -43,7 +43,7 @@ struct Inserter
 	bool skips_conflicts;
 	bool overwrites; /* so all rows must go in one statement */
 	Bitmapset *given;
-	const char *separators; /* see WriteRules; known from the first row on */
+	TextFormat format; /* known from the first row on */
 
 	MemoryContext shape_context;
 	Shape *shape; /* NULL before the first row */
@@ -331,7 +331,7 @@ examine_table(Inserter *inserter)
 
 	if (inserter->skips_conflicts)
 		check_conflicts_are_harmless(writer->remote, writer->table);
-	inserter->separators = ask_for_separators(writer->remote, writer->table);
+	inserter->format = ask_for_text_format(writer->remote, writer->table);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -348,8 +348,8 @@ inserter_add(Inserter *inserter, TupleTableSlot *slot)
 		examine_table(inserter);
 	if (!has_shape(inserter, slot))
 		change_shape(inserter, slot);
-	if (inserter->separators != NULL)
-		check_separators(inserter->shape->columns, slot, inserter->separators);
+	if (inserter->format.separators != NULL)
+		check_text_format(inserter->shape->columns, slot, inserter->format);
 
 	shape = inserter->shape;
 	if (!shape->is_settled && is_large_row(inserter, slot))

@@ -103,20 +103,22 @@ check_conflicts_are_harmless(Remote remote, const TableFacts *table)
 				"The remote table may have a trigger, in which a conflict would roll back the whole transaction."));
 }
 
-/* The bytes that no value in the table may hold, or NULL. */
-const char *
-ask_for_separators(Remote remote, const TableFacts *table)
+TextFormat
+ask_for_text_format(Remote remote, const TableFacts *table)
 {
 	const WriteRules *rules = table->product.dialect->writes;
+	const char *definition;
 
 	if (rules->separators == NULL)
-		return NULL;
-	return rules->separators(ask_for_definition(remote, table));
+		return (TextFormat){NULL};
+
+	definition = ask_for_definition(remote, table);
+	return (TextFormat){rules->separators(definition),
+						rules->own_null_marker(definition)};
 }
 
 void
-check_separators(List *columns, const TupleTableSlot *row,
-				 const char *separators)
+check_text_format(List *columns, const TupleTableSlot *row, TextFormat format)
 {
 	StringInfoData text;
 
@@ -129,12 +131,13 @@ check_separators(List *columns, const TupleTableSlot *row,
 		resetStringInfo(&text);
 		append_portable_text(&text, row->tts_values[column->position],
 							 column->type);
-		if (strpbrk(text.data, separators) != NULL)
+		if (strpbrk(text.data, format.separators) != NULL ||
+			(format.null_marker && strcmp(text.data, format.null_marker) == 0))
 			ereport(
 				ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("could not write column \"%s\" of foreign table \"%s\"",
 					   column->facts->local_name, column->table->local_name),
 				errdetail(
-					"The remote table is stored as text, and the value holds a line break or the table's delimiter."));
+					"The remote table is stored as text, and the value holds a line break or the table's delimiter, or is its mark for NULL."));
 	}
 }

@@ -75,6 +75,14 @@ extern struct RowEncoder *encoder_for(const Writer *writer, List *columns,
 									  bool as_parameters);
 
 /* remote_table.c */
+
+/* What a table that is stored as text cannot hold; see WriteRules. */
+typedef struct TextFormat
+{
+	const char *separators; /* NULL for any other table */
+	const char *null_marker;
+} TextFormat;
+
 extern List *ask_about(Remote remote, const TableFacts *table,
 					   const char *query);
 extern char *ask_for_definition(Remote remote, const TableFacts *table);
@@ -82,9 +90,9 @@ extern bool has_load_obstacle(Remote remote, const TableFacts *table,
 							  List *columns);
 extern void check_conflicts_are_harmless(Remote remote,
 										 const TableFacts *table);
-extern const char *ask_for_separators(Remote remote, const TableFacts *table);
-extern void check_separators(List *columns, const TupleTableSlot *row,
-							 const char *separators);
+extern TextFormat ask_for_text_format(Remote remote, const TableFacts *table);
+extern void check_text_format(List *columns, const TupleTableSlot *row,
+							  TextFormat format);
 
 /* insert.c */
 typedef struct Inserter Inserter;

@@ -215,8 +215,7 @@ refine_by_number(const Session *session, const Symptom *symptom, int code)
 {
 	const NativeError *error = session->profile->errors;
 
-	if (code == 0 || symptom->kind == FAILURE_NETWORK ||
-		symptom->kind == FAILURE_CANCELED)
+	if (code == 0 || symptom->kind == FAILURE_NETWORK)
 		return *symptom;
 
 	for (; error != NULL && error->code != 0; error++)
@@ -224,7 +223,8 @@ refine_by_number(const Session *session, const Symptom *symptom, int code)
 		if (error->code == code)
 			return (Symptom){NULL, error->kind, error->sqlstate};
 	}
-	if (session_has(session, TRAIT_ERRORS_ROLL_BACK))
+	if (session_has(session, TRAIT_ERRORS_ROLL_BACK) &&
+		symptom->kind != FAILURE_CANCELED)
 		return (Symptom){NULL, FAILURE_TRANSACTION, symptom->sqlstate};
 	return *symptom;
 }
