@@ -7,9 +7,20 @@ import json
 import pytest
 
 from support import sandbox, tls
+from support.examples import ORDERS, examples, pointed_at
 from support.session import options_clause
 
 pytestmark = pytest.mark.sources("trino")
+
+
+def test_examples_in_the_docs(db, tls_remote):
+    tls_remote.create_table(ORDERS)
+    for sql in examples("docs/trino.md"):
+        trusting = f"(sslmode 'verify-full', sslrootcert '{tls.authority().cert}', url"
+        db.execute(
+            pointed_at(tls_remote, sql).replace("(url", trusting).replace("sales", tls_remote.name)
+        )
+    assert db.value("SELECT count(*) FROM orders") == len(ORDERS.rows)
 
 
 def test_row_estimate_comes_from_the_source(db, source):
