@@ -146,7 +146,7 @@ SELECT r1."id" FROM "s"."item" r1;
 SELECT r1."item_id" FROM "s"."sale" r1;
 
 -- SELECT id FROM item i WHERE qty > (SELECT max(amount) FROM sale s WHERE s.item_id = i.id)
-SELECT r1."amount", r1."item_id" FROM "s"."sale" r1 WHERE (r1."amount" IS NOT NULL) AND (r1."item_id" = $1) ORDER BY CASE WHEN r1."amount" IS NULL THEN 0 ELSE 1 END, r1."amount" DESC;
+SELECT r1."amount", r1."item_id" FROM "s"."sale" r1 WHERE (r1."item_id" = $1) AND (r1."amount" IS NOT NULL) ORDER BY CASE WHEN r1."amount" IS NULL THEN 0 ELSE 1 END, r1."amount" DESC;
 SELECT r1."id", r1."qty" FROM "s"."item" r1;
 
 -- SELECT max(total) FROM (SELECT sum(amount) AS total FROM sale GROUP BY item_id) t
@@ -162,11 +162,11 @@ SELECT r1."id", r1."qty" FROM "s"."item" r1 ORDER BY r1."id";
 SELECT r1."id", r1."qty" FROM "s"."item" r1;
 
 -- SELECT sum((SELECT max(amount) FROM sale s WHERE s.item_id = i.id)) FROM item i
-SELECT r1."amount", r1."item_id" FROM "s"."sale" r1 WHERE (r1."amount" IS NOT NULL) AND (r1."item_id" = $1) ORDER BY CASE WHEN r1."amount" IS NULL THEN 0 ELSE 1 END, r1."amount" DESC;
+SELECT r1."amount", r1."item_id" FROM "s"."sale" r1 WHERE (r1."item_id" = $1) AND (r1."amount" IS NOT NULL) ORDER BY CASE WHEN r1."amount" IS NULL THEN 0 ELSE 1 END, r1."amount" DESC;
 SELECT r1."id" FROM "s"."item" r1;
 
 -- SELECT (SELECT max(amount) FROM sale s WHERE s.item_id = i.id), count(*) FROM item i GROUP BY 1
-SELECT r1."amount", r1."item_id" FROM "s"."sale" r1 WHERE (r1."amount" IS NOT NULL) AND (r1."item_id" = $1) ORDER BY CASE WHEN r1."amount" IS NULL THEN 0 ELSE 1 END, r1."amount" DESC;
+SELECT r1."amount", r1."item_id" FROM "s"."sale" r1 WHERE (r1."item_id" = $1) AND (r1."amount" IS NOT NULL) ORDER BY CASE WHEN r1."amount" IS NULL THEN 0 ELSE 1 END, r1."amount" DESC;
 SELECT r1."id" FROM "s"."item" r1;
 
 -- SELECT count(*) FROM (SELECT id FROM item ORDER BY id LIMIT 5) i JOIN sale s ON s.item_id < i.id

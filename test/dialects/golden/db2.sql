@@ -252,4 +252,4 @@ SELECT r1."id", last_value(r1."qty") OVER (ORDER BY r1."id") FROM "s"."item" r1;
 SELECT SUM(r1."price"), SUM(DISTINCT r1."price") FROM "s"."item" r1;
 
 -- SELECT count(*) FROM item WHERE name = E'k''íwi\\' AND day::date - '2024-01-01' < 7 AND extract(quarter FROM day) = 1
-SELECT COUNT_BIG(*) FROM "s"."item" r1 WHERE ((DAYS(r1."day") - DAYS(DATE '2024-01-01')) < 7) AND ((r1."name" = 'k''íwi\') AND (VARBINARY(r1."name") = VARBINARY('k''íwi\'))) AND (QUARTER(r1."day") = 1);
+SELECT COUNT_BIG(*) FROM "s"."item" r1 WHERE ((r1."name" = 'k''íwi\') AND (VARBINARY(r1."name") = VARBINARY('k''íwi\'))) AND ((DAYS(r1."day") - DAYS(DATE '2024-01-01')) < 7) AND (QUARTER(r1."day") = 1);

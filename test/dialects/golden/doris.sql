@@ -232,4 +232,4 @@ SELECT r1.`id`, r1.`qty` FROM `s`.`item` r1 ORDER BY r1.`id`;
 SELECT SUM(r1.`price`), SUM(DISTINCT r1.`price`) FROM `s`.`item` r1;
 
 -- SELECT count(*) FROM item WHERE name = E'k''íwi\\' AND day::date - '2024-01-01' < 7 AND extract(quarter FROM day) = 1
-SELECT COUNT(*) FROM `s`.`item` r1 WHERE (DATEDIFF(r1.`day`, DATE '2024-01-01') < 7) AND (r1.`name` = 'k\'íwi\\') AND (QUARTER(r1.`day`) = 1);
+SELECT COUNT(*) FROM `s`.`item` r1 WHERE (r1.`name` = 'k\'íwi\\') AND (DATEDIFF(r1.`day`, DATE '2024-01-01') < 7) AND (QUARTER(r1.`day`) = 1);

@@ -252,4 +252,4 @@ SELECT r1.`id`, last_value(r1.`qty`) OVER (ORDER BY r1.`id`) FROM `s`.`item` r1;
 SELECT SUM(r1.`price`), SUM(DISTINCT r1.`price`) FROM `s`.`item` r1;
 
 -- SELECT count(*) FROM item WHERE name = E'k''íwi\\' AND day::date - '2024-01-01' < 7 AND extract(quarter FROM day) = 1
-SELECT COUNT(*) FROM `s`.`item` r1 WHERE (DATEDIFF(CASE WHEN r1.`day` <> 0 THEN r1.`day` END, DATE '2024-01-01') < 7) AND ((r1.`name` = 'k\'íwi\\') AND (CAST(CONVERT(r1.`name` USING utf8mb4) AS BINARY) = 'k\'íwi\\')) AND (QUARTER(CASE WHEN r1.`day` <> 0 THEN r1.`day` END) = 1);
+SELECT COUNT(*) FROM `s`.`item` r1 WHERE ((r1.`name` = 'k\'íwi\\') AND (CAST(CONVERT(r1.`name` USING utf8mb4) AS BINARY) = 'k\'íwi\\')) AND (DATEDIFF(CASE WHEN r1.`day` <> 0 THEN r1.`day` END, DATE '2024-01-01') < 7) AND (QUARTER(CASE WHEN r1.`day` <> 0 THEN r1.`day` END) = 1);

@@ -252,4 +252,4 @@ SELECT r1.[id], last_value(r1.[qty]) OVER (ORDER BY r1.[id]) FROM [s].[item] r1;
 SELECT SUM(r1.[price]), SUM(DISTINCT r1.[price]) FROM [s].[item] r1;
 
 -- SELECT count(*) FROM item WHERE name = E'k''íwi\\' AND day::date - '2024-01-01' < 7 AND extract(quarter FROM day) = 1
-SELECT COUNT_BIG(*) FROM [s].[item] r1 WHERE (DATEDIFF(day, CAST('2024-01-01' AS date), r1.[day]) < 7) AND ((r1.[name] = N'k''íwi\') AND (CAST(CAST(r1.[name] AS nvarchar(max)) + '.' AS varbinary(max)) = CAST(CAST(N'k''íwi\' AS nvarchar(max)) + '.' AS varbinary(max)))) AND (DATEPART(quarter, r1.[day]) = 1);
+SELECT COUNT_BIG(*) FROM [s].[item] r1 WHERE ((r1.[name] = N'k''íwi\') AND (CAST(CAST(r1.[name] AS nvarchar(max)) + '.' AS varbinary(max)) = CAST(CAST(N'k''íwi\' AS nvarchar(max)) + '.' AS varbinary(max)))) AND (DATEDIFF(day, CAST('2024-01-01' AS date), r1.[day]) < 7) AND (DATEPART(quarter, r1.[day]) = 1);
