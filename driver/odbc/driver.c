@@ -169,6 +169,7 @@ odbc_log_in(Link *link)
 	link->encrypted = session->config->sslmode >= SSLMODE_REQUIRE &&
 					  !session_has(session, TRAIT_SQLITE);
 	link->has_snapshots = session->has_snapshots;
+	((ThreadedLink *) link)->patience_ms = session->profile->patience_ms;
 	return DRIVER_DONE;
 }
 

@@ -418,6 +418,7 @@ const Profile driver_profiles[] = {
 		.sslmodes = SSL_ANY,
 		.keys = hana_keys,
 		.errors = hana_errors,
+		.patience_ms = 500,
 	},
 	CLOUDERA("impala", "Impala"),
 	CLOUDERA("hive", "Hive"),

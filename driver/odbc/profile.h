@@ -133,6 +133,12 @@ typedef struct Profile
 	const char *cancel_query;
 
 	/*
+	 * Where a cancel rolls the transaction back: how long a call gets to return
+	 * by itself, so that a scan which is merely stopped early needs none.
+	 */
+	int patience_ms;
+
+	/*
 	 * Where the driver sends a parameter array row by row: the number of
 	 * parameters to put in one INSERT of many rows instead.
 	 */
