@@ -18,6 +18,25 @@
 #include "utils/lsyscache.h"
 
 /*
+ * Where everyday text has no literal, a filter on a parameter is rechecked, so
+ * that such a value can let all rows through.  Elsewhere it is refused.
+ */
+static bool
+allow_for_unfit_text(Scope *scope, const TestSpec *spec)
+{
+	const char *const reason = "the source cannot search for every character";
+
+	if (!scope->dialect->limits->misses_high_characters ||
+		class_of_type(compared_type(spec)) != CLASS_TEXT)
+		return true;
+	if (!spec->filter)
+		return refuse(scope, "%s", reason);
+
+	add_doubt(scope, NIL, reason);
+	return true;
+}
+
+/*
  * Writes the test now if its value is a constant, and else leaves a hole.  So
  * does a test that needs the session's time zone, since a cached plan outlives
  * a change of that.
@@ -39,8 +58,8 @@ finish_test(Scope *scope, ValueTest *test, Expr *value)
 			return remote_condition(sql);
 	}
 
-	parameter = add_parameter(scope, value);
-	if (parameter == NO_PARAMETER)
+	if (!allow_for_unfit_text(scope, &test->spec) ||
+		(parameter = add_parameter(scope, value)) == NO_PARAMETER)
 		return NULL;
 	test->spec.is_rechecked = test->spec.filter && scope->inexact != NULL;
 	return remote_condition(test_hole(parameter, test));

@@ -133,7 +133,7 @@ assigned_sql(Scope *scope, const Assignment *assignment)
 		return refuse(scope, "column %s cannot hold every character",
 					  column->local_name);
 
-	/* The type of the column matters as much as those in the value. */
+	/* This notes the column as used, so that its type is checked too. */
 	translate_var(scope, makeVar((int) scope->query->target, assignment->attnum,
 								 column->local_type, column->local_typmod,
 								 InvalidOid, 0));

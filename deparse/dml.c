@@ -30,7 +30,7 @@ target_qualifier(const TableFacts *table)
 	return sql.data;
 }
 
-/* Begins to translate for a statement in which a lone table goes by its name. */
+/* Begins a statement in which a lone table goes by its name, not an alias. */
 bool
 open_target_scope(Scope *scope, const SelectQuery *query)
 {

@@ -278,7 +278,7 @@ render_narrowing(Renderer *renderer, const char *keyword, const Sql *condition,
 	render(renderer, condition);
 	renderer->narrowing = NULL;
 
-	/* The rest is for what follows, and for a wider encoding. */
+	/* Half the limit is left for the text to come, and for a wider encoding. */
 	value->isnull |= limit > 0 && (text->len > limit / 2 ||
 								   text->len - start > MAX_NARROWING_BYTES);
 	if (value->isnull)

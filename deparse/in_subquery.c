@@ -62,7 +62,7 @@ may_be_null(RemoteExpr *expr)
 static Sql *
 three_valued_in(Scope *inner, Sql *in, RemoteExpr *left, RemoteExpr *right)
 {
-	/* It names the value, which may be what makes the subquery aggregate. */
+	/* True of any row.  It names the value, which may be the only aggregate. */
 	Sql *always = sql_fill1("$1 IS NULL OR $1 IS NOT NULL", right->sql);
 	List *unknown = NIL;
 

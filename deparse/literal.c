@@ -122,7 +122,7 @@ fit_numeric(const Limits *limits, ValueRange range, Datum value, char **text)
 	else if (digits + scale > limits->decimal_digits ||
 			 limits->short_digits > 0)
 	{
-		/* Where decimals have widths, IN refuses one too wide for its operand. */
+		/* Some sources refuse a listed decimal wider than the operand. */
 		if (is_bounded(range) && digits > whole_digits(range))
 			return beyond(**text == '-');
 		if (digits + scale > limits->decimal_digits)

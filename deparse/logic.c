@@ -11,7 +11,7 @@
 #include "deparse/translate.h"
 #include "nodes/nodeFuncs.h"
 
-/* Whether AND, OR and IN may be used.  In a filter, false is as good as NULL. */
+/* Whether AND, OR and IN may be used.  In a filter, false will do for NULL. */
 bool
 may_combine(Scope *scope, bool filter)
 {

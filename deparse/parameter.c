@@ -3,7 +3,7 @@
  * parameter.c
  *	  The values that a scan computes when it starts.
  *
- * All of a statement's parameters are computed ahead of its rows.  That must not
+ * A statement's parameters are all computed ahead of its rows.  That must not
  * raise an error that the query guards against, as in "$1 = 0 OR x > 10 / $1".
  * A guard that is a local value itself goes into the parameter, which is then
  * NULL where it cannot matter.  Behind a guard that depends on the row, a value

@@ -210,7 +210,10 @@ cost_remote_path(const RemoteRel *remote, Path *path)
 	path->startup_cost = Max(ROUND_TRIP_COST + work->startup, 0) +
 						 checks.startup + target->cost.startup;
 
-	/* Charged to all paths, it would blur the differences between them. */
+	/*
+	 * A cluster's cost of scheduling is charged only where it is paid again and
+	 * again.  Added to all paths, it would blur the differences between them.
+	 */
 	if (path->param_info != NULL)
 		path->startup_cost += remote->query.product.dialect->startup_cost;
 	path->total_cost = path->startup_cost + (work->total - work->startup) +

@@ -33,7 +33,7 @@
 /* Beyond this share of a column's values, an index is slower than a scan. */
 #define MAX_KEY_SHARE 0.3
 
-/* That count may be stale, so keys may always cost this share of a scan. */
+/* A column's statistics go stale, so keys may cost this share of a scan. */
 #define MIN_KEY_BUDGET 0.05
 
 /* What we take a source's work to cost when we know nothing of its size */

@@ -62,7 +62,7 @@ plan_row_identity(PlannerInfo *root, Index relid, RangeTblEntry *entry,
 {
 	const TableFacts *table = table_facts(entry->relid, planned_user(root));
 
-	/* Children must agree on it; otherwise it is what the query's own row has. */
+	/* All children of a parent must give the whole row the same type. */
 	Oid row_type = (int) relid == root->parse->resultRelation
 					   ? relation->rd_rel->reltype
 					   : RECORDOID;

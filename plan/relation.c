@@ -160,19 +160,25 @@ find_targets(Node *node, void *context)
 	return false;
 }
 
-/*
- * The source returns only what it alone can: columns, group keys, aggregates
- * and window functions.  Whatever is built on those is computed here.
- */
+/* The columns, group keys, aggregates and window functions in expressions. */
+List *
+results_within(List *exprs, List *group_by)
+{
+	TargetSearch search = {group_by, NIL};
+
+	find_targets((Node *) exprs, &search);
+	return search.found;
+}
+
+/* The source returns only those; what is built on them is computed here. */
 List *
 collect_targets(const RemoteRel *remote, const PathTarget *target)
 {
-	TargetSearch search = {remote->query.group_by, NIL};
+	List *exprs = list_copy(target->exprs);
 
-	find_targets((Node *) target->exprs, &search);
 	foreach_ptr(JudgedClause, clause, remote->local)
-		find_targets((Node *) clause->info->clause, &search);
-	return search.found;
+		exprs = lappend(exprs, clause->info->clause);
+	return results_within(exprs, remote->query.group_by);
 }
 
 static const TableFacts *

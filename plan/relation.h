@@ -49,7 +49,7 @@ typedef struct RemoteRel
 
 	Node *split; /* of a parallel path: a packed SplitPlan */
 
-	/* A join that has no path, but which an UPDATE or a DELETE may take along */
+	/* A join without a path, which only a whole UPDATE or DELETE can send */
 	bool is_only_described;
 
 	/* Why the work above this relation stays local; shared by its copies. */
@@ -70,6 +70,7 @@ extern void judge_restrictions(RemoteRel *remote, const RelOptInfo *rel,
 extern List *clause_infos(List *judged);
 extern void note_kept_local(const RemoteRel *remote, const char *what,
 							const char *reason);
+extern List *results_within(List *exprs, List *group_by);
 extern List *collect_targets(const RemoteRel *remote, const PathTarget *target);
 extern const ColumnFacts *column_of(const SelectQuery *query, const Node *expr);
 

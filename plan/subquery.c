@@ -93,9 +93,8 @@ consider_subquery(PlannerInfo *root, RelOptInfo *rel, Index relid,
 
 	/* The outer query's conditions must not overtake a barrier or a policy. */
 	if (entry->rtekind != RTE_SUBQUERY || entry->security_barrier ||
-		entry->inh || rel->subplan_params != NIL ||
-		!bms_is_empty(rel->lateral_relids) || IS_DUMMY_REL(rel) ||
-		(whole = whole_subquery(rel->subroot)) == NULL ||
+		rel->subplan_params != NIL || !bms_is_empty(rel->lateral_relids) ||
+		IS_DUMMY_REL(rel) || (whole = whole_subquery(rel->subroot)) == NULL ||
 		rel->subroot->qual_security_level > 0)
 		return;
 	adopt_subquery(root, rel, whole);

@@ -30,7 +30,8 @@ typedef struct UnionGrouping
 	PlannerInfo *root;
 	RelOptInfo *input;
 	const GroupPathExtraData *extra;
-	List *keys; /* of Expr */
+	List *group_by; /* of SortKey */
+	List *keys;		/* their expressions */
 
 	PathTarget *partial_target; /* the keys and the partial aggregates */
 	PathTarget *row_target;		/* the keys and the aggregates' columns */
@@ -53,21 +54,12 @@ keys_target(const UnionGrouping *grouping)
 	return target;
 }
 
-/* The aggregates and the columns that are needed beside the keys. */
-static List *
-other_results(const UnionGrouping *grouping, const PathTarget *final)
-{
-	List *results = list_difference(final->exprs, grouping->keys);
-
-	return pull_var_clause(
-		(Node *) list_make2(results, grouping->extra->havingQual),
-		PVC_INCLUDE_AGGREGATES | PVC_INCLUDE_PLACEHOLDERS);
-}
-
 static void
 choose_targets(UnionGrouping *grouping, const PathTarget *final)
 {
-	List *results = copyObject(other_results(grouping, final));
+	List *results = copyObject(results_within(
+		lappend(list_copy(final->exprs), grouping->extra->havingQual),
+		grouping->group_by));
 
 	grouping->row_target = keys_target(grouping);
 	add_new_columns_to_pathtarget(
@@ -243,7 +235,9 @@ consider_union_grouping(PlannerInfo *root, UpperRelationKind kind,
 		!is_union(root, input) || IS_DUMMY_REL(input) ||
 		!has_remote_member(root, input) ||
 		!(grouping.extra->flags & GROUPING_CAN_PARTIAL_AGG) ||
-		root->parse->hasTargetSRFs || !grouping_is_hashable(clauses))
+		root->parse->hasTargetSRFs || !grouping_is_hashable(clauses) ||
+		!sort_keys_from_clauses(clauses, grouping.extra->targetList,
+								&grouping.group_by))
 		return;
 
 	grouping.keys =

@@ -26,7 +26,10 @@
 #include "utils/selfuncs.h"
 #include "utils/typcache.h"
 
-/* Sources are no faster at windows, so many rows go only to be cut there. */
+/*
+ * Sources are no faster at windows than PostgreSQL.  Over more rows than this,
+ * a window is sent only if a LIMIT or an outer query may then cut the rows.
+ */
 #define MANY_WINDOW_ROWS 10000
 
 /* One stage in the making. */

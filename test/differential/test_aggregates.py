@@ -98,3 +98,14 @@ def test_aggregates_are_sent(suite):
     """
     suite.same(lines(queries), whole=["aggregates", "decimals", "date functions"])
     suite.same(["SELECT min(email), max(kind) FROM big"], whole=["aggregates", "text order"])
+
+
+def test_keys_that_are_the_same_for_all_rows(suite):
+    queries = [
+        "SELECT current_date, grp, count(*) FROM big GROUP BY 1, 2",
+        "SELECT DISTINCT (SELECT 7), grp FROM big",
+        "SELECT 'all', count(*) FROM big GROUP BY 1",
+        "SELECT 'none', count(*) FROM big WHERE id < 0 GROUP BY 1",
+    ]
+    suite.same(queries, whole=["aggregates"])
+    suite.same(["SELECT generate_series(1, 2), count(*) FROM n GROUP BY 1"])

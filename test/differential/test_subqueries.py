@@ -60,6 +60,11 @@ def test_subqueries_that_are_no_plain_join(suite):
     suite.same(lines(queries))
 
 
+def test_first_page_in_a_subquery(suite):
+    query = "SELECT count(*) FROM (SELECT id FROM big ORDER BY id LIMIT 100 OFFSET 0) page"
+    suite.same([query], whole=["subqueries", "sorts"])
+
+
 def test_comparisons_with_a_correlated_mean(suite):
     means = ["avg(i)", "0.2 * avg(d)", "avg(DISTINCT si) * -0.5", "0.3 * avg(si)", "avg(b)"]
     suite.same(

@@ -48,6 +48,12 @@ def test_every_table_of_a_remote_statement_is_checked(db, reader, query):
     assert reader.error(query).sqlstate == "42501"
 
 
+def test_every_part_of_a_union_is_checked(db, reader):
+    query = "SELECT count(*) FROM (TABLE open UNION ALL SELECT * FROM secret WHERE v > 0) u"
+    assert db.explain(query).remote_rows == 2
+    assert reader.error(query).sqlstate == "42501"
+
+
 def test_cached_plan_follows_a_table_inside_a_subquery(db, reader):
     role = reader.parameters["user"]
     db.execute(f"GRANT SELECT ON secret TO {role}")
