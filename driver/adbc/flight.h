@@ -10,9 +10,14 @@
 
 #include "driver/adbc/reader.h"
 
+/* flight_login.c */
 extern bool flight_open(Session *session);
+extern bool flight_add_connection(Session *session);
 
-/* Runs Session.statement, which is this SQL, and begins to read its result. */
+/*
+ * flight_query.c: runs Session.statement, which is this SQL, and begins to read
+ * its result.
+ */
 extern bool flight_query(Session *session, const char *sql, Reader *reader);
 
 /*

@@ -29,6 +29,14 @@ typedef enum SourceKind
 	SOURCE_FLIGHT
 } SourceKind;
 
+/* How the connections to a Flight SQL server say who we are */
+typedef enum FlightLogin
+{
+	LOGIN_NONE,
+	LOGIN_HEADER,
+	LOGIN_HANDSHAKE
+} FlightLogin;
+
 typedef struct Session
 {
 	const LinkConfig *config;
@@ -41,7 +49,9 @@ typedef struct Session
 
 	char product[128];
 	bool encrypted;
+	FlightLogin login;
 	struct DuckFile *file;
+	struct Bypass *bypass; /* NULL unless the driver needs one */
 
 	struct AdbcDatabase database;
 	struct AdbcConnection connections[MAX_CONNECTIONS]; /* SQL uses the first */
@@ -70,6 +80,11 @@ extern bool session_choose_catalog(Session *session);
 extern bool session_new_statement(Session *session, const char *sql);
 extern void session_end_statement(Session *session);
 
+/* Without a stream, drivers take the statement for an update. */
+extern bool session_run_statement(Session *session,
+								  struct ArrowArrayStream *stream,
+								  int64_t *count);
+
 /* These run SQL that returns no rows.  The second frees its buffer. */
 extern bool session_execute(Session *session, const char *sql);
 extern bool session_execute_buffer(Session *session, ByteBuffer *sql);
@@ -85,6 +100,10 @@ extern void session_cancel(Session *session);
 extern void session_ignore_cancels(Session *session, bool ignore);
 
 /* errors.c */
+
+/* Returns false.  The message may be NULL. */
+extern bool session_fail(Session *session, AdbcStatusCode status,
+						 const char *message);
 
 /* Whether a call that was given Session.reason succeeded. */
 extern bool session_check(Session *session, AdbcStatusCode status);

@@ -1,4 +1,4 @@
-"""Flight SQL: endpoints, logins, and Go's runtime inside a backend."""
+"""Flight SQL: endpoints, cancels, and Go's runtime inside a backend."""
 
 import signal
 from concurrent.futures import ThreadPoolExecutor
@@ -6,21 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from support import adbc, sandbox, tls
+from arrow.queries import numbers
+from support import adbc, sandbox
 from support.mock_mysql import MockMySQL
 from support.postgres import Postgres
 from support.session import literal, options_clause
 from support.source import Table
 
 pytestmark = pytest.mark.sources("flightsql")
-
-ENCRYPTED = "SELECT encrypted FROM federate_connections"
-
-
-def numbers(count, *words, tail=""):
-    comments = " ".join(f"/* {word} */" for word in words)
-    sql = f"SELECT {comments} n, n AS m FROM range({count}) r(n) {tail}"
-    return f"SELECT n FROM federate_query('src', {literal(sql)}) AS q(n bigint, m bigint)"
 
 
 def await_cancel(source, before):
@@ -129,54 +122,6 @@ def test_lost_server_is_an_error_and_comes_back(db, source_kind):
     source.start()
     assert db.column(numbers(1)) == [0]
     source.stop()
-
-
-@pytest.mark.parametrize("option", ["password", "token"])
-def test_logins(db, remote, source, option):
-    remote.create_server(db)
-    db.execute("ALTER USER MAPPING FOR CURRENT_USER SERVER src OPTIONS (DROP password)")
-    db.execute(f"ALTER USER MAPPING FOR CURRENT_USER SERVER src OPTIONS ({option} 'hunter2')")
-    error = db.error(numbers(3))
-    assert error.sqlstate == "08001"
-    assert "wrong password or token" in error.message_detail
-    assert "hunter2" not in error.message_detail
-    right = literal(getattr(source, option))
-    db.execute(f"ALTER USER MAPPING FOR CURRENT_USER SERVER src OPTIONS (SET {option} {right})")
-    assert len(db.rows(numbers(3))) == 3
-
-
-def test_ordinary_role_reads_with_a_password(db, remote):
-    remote.create_table(Table("t", {"id": "integer"}, [(1,)]))
-    db.execute("CREATE ROLE flyer; GRANT ALL ON SCHEMA public TO flyer")
-    db.execute("GRANT USAGE ON FOREIGN DATA WRAPPER federate_fdw TO flyer; SET ROLE flyer")
-    remote.create_server(db)
-    remote.import_schema(db)
-    assert db.rows("TABLE t") == [(1,)]
-
-
-@pytest.mark.parametrize(
-    ("sslmode", "on_plain", "on_tls"),
-    [("disable", False, None), ("allow", False, True), ("prefer", False, True),
-     ("require", None, True), ("verify-full", None, None)],
-)  # fmt: skip
-def test_ssl_modes(new_db, remote, tls_remote, sslmode, on_plain, on_tls):
-    """Whether the link is encrypted, or None if there is none."""
-    for database, expected in ((remote, on_plain), (tls_remote, on_tls)):
-        db = new_db()
-        database.create_server(db, sslmode=sslmode, connect_retries=0)
-        if expected is None:
-            assert db.error(numbers(3)).sqlstate == "08001"
-        else:
-            assert len(db.rows(numbers(3))) == 3
-            assert db.value(ENCRYPTED) is expected
-
-
-@pytest.mark.parametrize("sslmode", ["verify-ca", "verify-full"])
-def test_certificate_is_checked(db, tls_remote, sslmode):
-    tls_remote.create_server(db, sslmode=sslmode, sslrootcert=tls.authority("another").cert)
-    assert "sslrootcert" in db.error(numbers(3)).message_hint
-    db.execute(f"ALTER SERVER src OPTIONS (SET sslrootcert '{tls.authority().cert}')")
-    assert len(db.rows(numbers(3))) == 3
 
 
 def test_any_driver_with_dialect_ansi(db, remote, source):

@@ -13,6 +13,7 @@ query's comments make it behave otherwise:
     at=URI        the endpoints are said to be there
     as=TYPE       the first column is sent as this one of TYPES
 
+The user "greeter" has the same password, which is taken only in a handshake.
 A query that sleeps has a file in the folder "running". Removing that kills it.
 """
 
@@ -33,10 +34,10 @@ from pyarrow import flight
 
 SETTINGS = json.loads(Path(sys.argv[1]).read_text())
 TOKEN = f"token-{SETTINGS['password']}"
-LOGIN = base64.b64encode(f"{SETTINGS['user']}:{SETTINGS['password']}".encode()).decode()
 SCHEME = "grpc+tls" if "tls" in SETTINGS else "grpc+tcp"
 LOCATIONS = [f"{SCHEME}://{SETTINGS['host']}:{port}" for port in SETTINGS["ports"]]
 BATCH_ROWS = 16384
+YEAR_9999 = 253370764800 * 10**6  # in microseconds since 1970
 UNSOUND = "statistics_propagation, join_filter_pushdown, common_subplan"
 CATALOGS = "SELECT current_database() AS catalog_name"
 SCHEMAS = """SELECT catalog_name, schema_name AS db_schema_name FROM information_schema.schemata
@@ -73,10 +74,17 @@ class Session(flight.ServerMiddleware):
         return {"authorization": f"Bearer {TOKEN}", "set-cookie": f"session={self.name}"}
 
 
+def basic(user):
+    return "Basic " + base64.b64encode(f"{user}:{SETTINGS['password']}".encode()).decode()
+
+
 class Login(flight.ServerMiddlewareFactory):
     def start_call(self, info, headers):
         offered = headers.get("authorization", [""])[0].rstrip("=")
-        if offered not in (f"Bearer {TOKEN}", f"Basic {LOGIN}".rstrip("=")):
+        accepted = [f"Bearer {TOKEN}", basic(SETTINGS["user"])]
+        if info.method == flight.FlightMethod.HANDSHAKE:
+            accepted.append(basic("greeter"))
+        if offered not in (login.rstrip("=") for login in accepted):
             raise flight.FlightUnauthenticatedError("wrong password or token")
         cookie = re.search(r"session=(\w+)", headers.get("cookie", [""])[0])
         if cookie and cookie[1] not in catalogs:
@@ -124,6 +132,12 @@ def sleep(context, sql, seconds):
         mark.unlink(missing_ok=True)
 
 
+def fits_python(value):
+    if pa.types.is_timestamp(value.type):
+        return value.is_valid and 0 <= value.value < YEAR_9999
+    return not (pa.types.is_temporal(value.type) or pa.types.is_nested(value.type))
+
+
 def bound(sql, given):
     """The statement and its parameters. What Python cannot hold is read from the table "given"."""
     if given.num_rows > 1:
@@ -134,7 +148,7 @@ def bound(sql, given):
         if found[0] != "?":
             return found[0]
         name = next(names)
-        if pa.types.is_temporal(given[name].type) or pa.types.is_nested(given[name].type):
+        if not fits_python(given[name][0]):
             return f"(SELECT {name} FROM given)"
         values.append(given[name][0].as_py())
         return "?"
