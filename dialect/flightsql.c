@@ -88,6 +88,7 @@ static const WriteRules flightsql_writes = {
 };
 
 static const TypeRule flightsql_types[] = {
+	{"boolean", BOOLOID, CLASS_OPAQUE, .flags = TYPE_TRUTH_WORDS},
 	{"timestamp", TIMESTAMPOID, CLASS_TIMESTAMP, MODIFIER_FRACTION,
 	 .guard = has_whole_microseconds},
 	{"interval", INTERVALOID, CLASS_OPAQUE, .flags = TYPE_TAKES_PG_TEXT},

@@ -17,8 +17,8 @@
 #include "driver/threaded.h"
 
 /*
- * A call gets this long to return before it is canceled.  That would cost
- * DuckDB its transaction, which a scan that merely stops early must not.
+ * A call gets this long to return before it is canceled.  A cancel aborts
+ * DuckDB's transaction, which must survive a scan that merely stops early.
  */
 #define DUCKDB_PATIENCE_MS 250
 
@@ -38,12 +38,12 @@ typedef struct AdbcLink
 	Rows fetched[2];
 	int turn;
 
-	/* The backend's */
+	/* Only the backend's thread uses these. */
 	Slice slice;
 	int64 position; /* in ThreadedLink.raw */
 } AdbcLink;
 
-/* Of a driver that we do not know, adbc_options says where to connect. */
+/* For a driver that we do not know, adbc_options says where to connect. */
 static bool
 open_other(Session *session)
 {
@@ -71,7 +71,10 @@ log_in(ThreadedLink *link)
 	return false;
 }
 
-/* What a write has done stands, though a cancel came just after it. */
+/*
+ * A write has no stream and skips reader_fill, so a cancel that comes just
+ * after it does not make it look failed.
+ */
 static bool
 fetch(ThreadedLink *link, const Statement *statement, Portion *portion)
 {
@@ -123,7 +126,7 @@ end_statement(ThreadedLink *link, bool failed)
 	AdbcLink *adbc = (AdbcLink *) link;
 	Session *session = &adbc->session;
 
-	/* The login did work, so the source has forgotten the session. */
+	/* We were logged in, so the session has expired: a new one may work. */
 	if (failed && session->error.kind == FAILURE_LOGIN)
 		session->error.kind = FAILURE_NETWORK;
 

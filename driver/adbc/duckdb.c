@@ -13,7 +13,7 @@
 
 #define LOAD_TABLE "federate_load"
 
-/* The settings are made whenever an engine is sealed. */
+/* Remembers a SET statement, which each new engine runs before it is sealed. */
 static bool
 keep_setting(Session *session, const char *sql)
 {
@@ -34,18 +34,23 @@ set_load_option(Session *session, const char *key, const char *value)
 												&session->reason));
 }
 
-/* The driver's own loads can neither leave a column out nor convert it. */
+/*
+ * The driver's own loads can neither leave a column out nor convert it, so the
+ * rows pass through a temporary table.  One row is cheaper as parameters.
+ */
 static bool
 load(Session *session, const Statement *statement, Result *result)
 {
 	ByteBuffer sql = {0};
 	int64_t count;
 
+	if (statement->input->nrows == 1)
+		return statement_run(session, statement, result);
 	if (!session_new_statement(session, NULL) ||
 		!set_load_option(session, ADBC_INGEST_OPTION_TEMPORARY, "true") ||
 		!set_load_option(session, ADBC_INGEST_OPTION_TARGET_TABLE,
 						 LOAD_TABLE) ||
-		!bind_input(session, statement) ||
+		!bind_rows(session, statement) ||
 		!session_check(session,
 					   AdbcStatementExecuteQuery(&session->statement, NULL,
 												 &count, &session->reason)))
@@ -68,15 +73,41 @@ end_transaction(Session *session, const char *sql)
 	return !has_begun || session_execute(session, sql);
 }
 
+/*
+ * A query or DML leaves nothing behind, unless it calls a function that sets
+ * something or runs other SQL, or has a PIVOT, which makes a temporary type.  A
+ * false alarm costs only a new engine.
+ */
+static bool
+may_change_engine(const char *sql)
+{
+	static const char *const verbs[] = {"DELETE", "FROM",	"INSERT",
+										"MERGE",  "SELECT", "UPDATE",
+										"VALUES", "WITH",	NULL};
+	static const char *const alarms[] = {
+		";", "disable_", "enable_", "execute", "pivot", "query", "setseed"};
+
+	for (size_t i = 0; i < lengthof(alarms); i++)
+	{
+		if (strcasestr(sql, alarms[i]) != NULL)
+			return true;
+	}
+	return !begins_with_any(sql, verbs);
+}
+
 /* What a user's SQL leaves in the engine must not meet a later transaction. */
 static bool
 run_on_open_file(Session *session, const Statement *statement, Result *result)
 {
-	session->file->is_spent |= statement->kind == STATEMENT_USER;
+	session->file->is_spent |=
+		statement->kind == STATEMENT_USER && may_change_engine(statement->sql);
 	return statement_run(session, statement, result);
 }
 
-/* A statement that needs to write is refused before it has done anything. */
+/*
+ * Unless the statement plainly writes, it is tried on the file opened for
+ * reading.  If it does write, DuckDB refuses it before it has done anything.
+ */
 static bool
 run_sql(Session *session, const Statement *statement, Result *result)
 {
@@ -115,7 +146,7 @@ duckdb_run(Session *session, const Statement *statement, Result *result)
 	return run_sql(session, statement, result);
 }
 
-/* Most errors abort a transaction, and there are no savepoints. */
+/* Only a further statement shows whether an error aborted the transaction. */
 void
 duckdb_settle(Session *session, bool failed)
 {
@@ -136,10 +167,12 @@ duckdb_settle(Session *session, bool failed)
 		file_close(session);
 }
 
-/* Takes no lock, since the engine alone tells the version. */
+/* This does not open the file: the engine can tell its version without. */
 bool
 duckdb_open(Session *session)
 {
+	bool ok;
+
 	if ((session->file = calloc(1, sizeof(DuckFile))) == NULL)
 		return session_out_of_memory(session);
 	if (session->config->password_required)
@@ -148,7 +181,12 @@ duckdb_open(Session *session)
 					"a file has no password");
 		return false;
 	}
-	return file_prepare(session) && session_read_product(session);
+
+	/* This query is out of the reach of bypass.c, so it must not fail. */
+	session_ignore_cancels(session, true);
+	ok = file_prepare(session) && session_read_product(session);
+	session_ignore_cancels(session, false);
+	return ok;
 }
 
 void

@@ -179,7 +179,7 @@ start_engine(Session *session)
 		   session_init_database(session) && session_add_connection(session);
 }
 
-/* The files that are attached by now stay within its reach. */
+/* DuckDB lets a sealed engine attach again the files that it has by now. */
 static bool
 seal_engine(Session *session)
 {

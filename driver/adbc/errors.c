@@ -72,8 +72,8 @@ diagnose(Session *session, AdbcStatusCode status, const char *message)
 	return (Symptom){.kind = FAILURE_STATEMENT};
 }
 
-static bool
-fail(Session *session, AdbcStatusCode status, const char *message)
+bool
+session_fail(Session *session, AdbcStatusCode status, const char *message)
 {
 	Symptom symptom;
 
@@ -103,7 +103,7 @@ session_check(Session *session, AdbcStatusCode status)
 		char sqlstate[sizeof(reason->sqlstate) + 1] = "";
 
 		memcpy(sqlstate, reason->sqlstate, sizeof(reason->sqlstate));
-		fail(session, status, reason->message);
+		session_fail(session, status, reason->message);
 		if (session->error.sqlstate[0] == '\0')
 			driver_error_sqlstate(&session->error, sqlstate);
 	}
@@ -115,8 +115,8 @@ bool
 session_check_stream(Session *session, struct ArrowArrayStream *stream,
 					 int code)
 {
-	return code == 0 ||
-		   fail(session, ADBC_STATUS_UNKNOWN, stream->get_last_error(stream));
+	return code == 0 || session_fail(session, ADBC_STATUS_UNKNOWN,
+									 stream->get_last_error(stream));
 }
 
 bool
@@ -126,10 +126,11 @@ session_out_of_memory(Session *session)
 	return false;
 }
 
-/* If so, it is an error. */
+/* Whether the backend has told us to stop, which sets Session.error. */
 bool
 session_stopped(Session *session)
 {
 	return atomic_load(&session->stop) &&
-		   !fail(session, ADBC_STATUS_CANCELLED, "the statement was canceled");
+		   !session_fail(session, ADBC_STATUS_CANCELLED,
+						 "the statement was canceled");
 }

@@ -12,6 +12,7 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "driver/adbc/bypass.h"
 #include "driver/adbc/input.h"
 #include "driver/adbc/input_scalars.h"
 
@@ -147,7 +148,7 @@ fill_nested(Arena *arena, Column *column, const Input *input)
 	return ok;
 }
 
-/* A driver may call these long after the statement, so they look no further. */
+/* A driver may call these after the arena is freed, so they skip children. */
 static void
 release_schema(struct ArrowSchema *schema)
 {
@@ -209,11 +210,9 @@ add_column(Arena *arena, Column *row, const Statement *statement, int position)
 		   add_child(arena, row, &input);
 }
 
-static bool
+static void
 refuse_column(Session *session, const WireColumn *column)
 {
-	if (session->scratch.failed)
-		return session_out_of_memory(session);
 	if (column->type_name == NULL)
 		driver_fail(&session->error, FAILURE_STATEMENT,
 					"a parameter is out of the range of its Arrow type");
@@ -222,27 +221,50 @@ refuse_column(Session *session, const WireColumn *column)
 					"a value for column %s does not fit its remote type %s",
 					column->name, column->type_name);
 	driver_error_sqlstate(&session->error, "22000");
-	return false;
 }
 
-bool
-bind_input(Session *session, const Statement *statement)
+/* Returns NULL with Session.error set. */
+static Column *
+make_batch(Session *session, const Statement *statement)
 {
 	Arena *arena = &session->scratch;
 	int count = statement->input->ncolumns;
 	Column *row = new_column(arena, "", statement->input->nrows);
+	bool ok = row != NULL && make_room_for_children(arena, row, count);
 
-	if (row == NULL || !make_room_for_children(arena, row, count))
-		return session_out_of_memory(session);
-	row->schema.format = "+s";
-	for (int i = 0; i < count; i++)
+	for (int i = 0; ok && i < count; i++)
 	{
-		if (!add_column(arena, row, statement, i))
-			return refuse_column(session, &statement->input_columns[i]);
+		if (!(ok = add_column(arena, row, statement, i)))
+			refuse_column(session, &statement->input_columns[i]);
 	}
-	return session_check(session,
-						 AdbcStatementBind(&session->statement, &row->array,
-										   &row->schema, &session->reason));
+	if (arena->failed)
+		session_out_of_memory(session);
+	if (!ok)
+		return NULL;
+	row->schema.format = "+s";
+	return row;
+}
+
+bool
+bind_rows(Session *session, const Statement *statement)
+{
+	Column *batch = make_batch(session, statement);
+
+	return batch != NULL &&
+		   session_check(session,
+						 AdbcStatementBind(&session->statement, &batch->array,
+										   &batch->schema, &session->reason));
+}
+
+bool
+bind_parameters(Session *session, const Statement *statement)
+{
+	const Column *batch;
+
+	if (session->bypass == NULL)
+		return bind_rows(session, statement);
+	batch = make_batch(session, statement);
+	return batch != NULL && bypass_bind(session, &batch->array, &batch->schema);
 }
 
 void

@@ -11,8 +11,12 @@
 #include "driver/adbc/session.h"
 #include "driver/adbc/type.h"
 
-/* Binds Statement.input to Session.statement.  Its columns are c1, c2... */
-extern bool bind_input(Session *session, const Statement *statement);
+/*
+ * These bind Statement.input to Session.statement: the first if that has SQL,
+ * the second if it is an ingestion.  The columns are c1, c2...
+ */
+extern bool bind_parameters(Session *session, const Statement *statement);
+extern bool bind_rows(Session *session, const Statement *statement);
 
 /* Appends "INSERT INTO target (columns) " for a load. */
 extern void append_insert_head(ByteBuffer *sql, const Statement *load);

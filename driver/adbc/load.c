@@ -21,7 +21,7 @@
 #include <dlfcn.h>
 #include <signal.h>
 
-#include "driver/adbc/session.h"
+#include "driver/adbc/bypass.h"
 #include "driver/library.h"
 
 static const struct
@@ -101,7 +101,7 @@ load_driver(Session *session)
 	if (library != NULL)
 		session->entrypoint = (AdbcDriverInitFunc) dlsym(library, symbol);
 	if (session->entrypoint != NULL)
-		return true;
+		return bypass_prepare(session, library);
 
 	driver_fail(&session->error, FAILURE_CLIENT,
 				"could not load the ADBC driver: %s", dlerror());

@@ -40,8 +40,10 @@ reader_has_rows(const Reader *reader)
 /* At the end, the row is a null. */
 extern bool reader_next_row(Session *session, Reader *reader, Value *row);
 
-/* The first leaves the batches alone.  The second leaves it zeroed. */
+/* Releases the stream, but not the batches. */
 extern void reader_stop(Reader *reader);
+
+/* Releases everything, and leaves the reader zeroed. */
 extern void reader_free(Reader *reader);
 
 /* A null unless the record has such a field, with a value of this kind. */

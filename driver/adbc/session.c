@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "driver/adbc/bypass.h"
 #include "driver/adbc/reader.h"
 
 void
@@ -23,6 +24,7 @@ session_init(Session *session, const LinkConfig *config)
 void
 session_free(Session *session)
 {
+	free(session->bypass);
 	arena_free(&session->scratch);
 	pthread_mutex_destroy(&session->lock);
 }
@@ -180,14 +182,23 @@ session_end_statement(Session *session)
 }
 
 bool
+session_run_statement(Session *session, struct ArrowArrayStream *stream,
+					  int64_t *count)
+{
+	if (session->bypass != NULL)
+		return bypass_execute(session, stream, count);
+	return session_check(session,
+						 AdbcStatementExecuteQuery(&session->statement, stream,
+												   count, &session->reason));
+}
+
+bool
 session_execute(Session *session, const char *sql)
 {
 	int64_t count;
 
 	return session_new_statement(session, sql) &&
-		   session_check(session,
-						 AdbcStatementExecuteQuery(&session->statement, NULL,
-												   &count, &session->reason));
+		   session_run_statement(session, NULL, &count);
 }
 
 void
@@ -241,7 +252,7 @@ session_ignore_cancels(Session *session, bool ignore)
 	pthread_mutex_unlock(&session->lock);
 }
 
-/* Whichever of these has nothing to stop says so, which is of no interest. */
+/* A handle with nothing to stop reports an error, which we ignore. */
 void
 session_cancel(Session *session)
 {

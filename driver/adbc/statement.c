@@ -13,19 +13,25 @@
 #include "driver/adbc/statement.h"
 
 bool
+begins_with_any(const char *sql, const char *const *verbs)
+{
+	sql += strspn(sql, " \t\r\n");
+	for (; *verbs != NULL; verbs++)
+	{
+		if (strncasecmp(sql, *verbs, strlen(*verbs)) == 0)
+			return true;
+	}
+	return false;
+}
+
+bool
 is_change(const char *sql)
 {
 	static const char *const verbs[] = {"ALTER",	"CREATE", "DELETE",
 										"DROP",		"INSERT", "MERGE",
-										"TRUNCATE", "UPDATE"};
+										"TRUNCATE", "UPDATE", NULL};
 
-	sql += strspn(sql, " \t\r\n");
-	for (size_t i = 0; i < lengthof(verbs); i++)
-	{
-		if (strncasecmp(sql, verbs[i], strlen(verbs[i])) == 0)
-			return true;
-	}
-	return false;
+	return begins_with_any(sql, verbs);
 }
 
 static bool
@@ -37,19 +43,15 @@ prepare(Session *session, const char *sql, const Statement *statement)
 		return true;
 	return session_check(session, AdbcStatementPrepare(&session->statement,
 													   &session->reason)) &&
-		   bind_input(session, statement);
+		   bind_parameters(session, statement);
 }
 
-/* Without a stream, drivers take the statement for an update. */
 static bool
 execute(Session *session, Result *result, struct ArrowArrayStream *stream)
 {
 	int64_t count = -1;
-	bool ok =
-		!session_stopped(session) &&
-		session_check(session,
-					  AdbcStatementExecuteQuery(&session->statement, stream,
-												&count, &session->reason));
+	bool ok = !session_stopped(session) &&
+			  session_run_statement(session, stream, &count);
 
 	result->rows_affected = count;
 	return ok;

@@ -24,6 +24,9 @@ typedef struct Result
 extern bool statement_run(Session *session, const Statement *statement,
 						  Result *result);
 
+/* The verbs end with NULL. */
+extern bool begins_with_any(const char *sql, const char *const *verbs);
+
 /* Whether the SQL begins as one does that changes something. */
 extern bool is_change(const char *sql);
 

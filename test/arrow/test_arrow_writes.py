@@ -5,6 +5,7 @@ import json
 import pytest
 
 from arrow.values import DUCKDB_VALUES, JSON_VALUES, UNION, VALUES
+from support.source import Table
 
 pytestmark = pytest.mark.sources("adbc")
 
@@ -93,3 +94,24 @@ def test_what_does_not_fit_is_refused(src, remote):
         error = src.error(f"INSERT INTO {table} ({column}) VALUES ('{value}')")
         assert (error.sqlstate, f'"{column}"' in error.message_primary) == ("22000", True), value
     assert src.rows("TABLE t") == []
+
+
+@pytest.mark.sources("duckdb")
+@pytest.mark.parametrize(
+    ("value", "message"), [('{"a": 1, "a": 2}', "repeated key"), (r'{"\ud800": 1}', "does not fit")]
+)
+def test_map_that_duckdb_cannot_hold(src, remote, value, message):
+    remote.execute("CREATE TABLE t (m map(varchar, int))")
+    src.execute("CREATE FOREIGN TABLE t (m json) SERVER src")
+    src.execute("SELECT federate_refresh('src')")
+    assert message in src.error("INSERT INTO t VALUES (%s)", value).message_primary
+    assert remote.execute("FROM t") == []
+
+
+@pytest.mark.sources("flightsql")
+def test_many_rows_with_parameters(db, remote):
+    remote.create_table(Table("t", {"id": "integer", "at": "timestamptz"}))
+    remote.create_server(db)
+    remote.import_schema(db)
+    db.execute("INSERT INTO t SELECT n, to_timestamp(n) FROM generate_series(1, 1500) n")
+    assert db.value("SELECT count(*) FROM t WHERE at = to_timestamp(id)") == 1500

@@ -83,6 +83,20 @@ def test_error_that_aborts_the_transaction_is_not_forgotten(table, remote):
     assert remote.execute("SELECT count(*) FROM t") == [(2,)]
 
 
+def test_error_with_a_long_message(src):
+    """It is unmapped when freed, so the backend would not survive a later look at it."""
+    sql = "SELECT error(repeat('x', $1))"
+    assert (
+        "xxx" in src.error("SELECT federate_query_json('src', %s, 35000000)", sql).message_primary
+    )
+
+
+def test_error_after_many_rows(src):
+    sql = "SELECT if(n < 500000, n, error('late')) FROM range(600000) r(n)"
+    error = src.error("SELECT count(*) FROM federate_query('src', %s) AS t (n bigint)", sql)
+    assert "late" in error.message_primary
+
+
 def test_timeout_stops_the_engine(table, remote):
     table.execute("SET statement_timeout = '1s'")
     assert table.error("SELECT federate_query_json('src', %s)", ENDLESS).sqlstate == "57014"
@@ -196,3 +210,23 @@ def test_file_of_any_name(db, source, name):
 def test_passthrough_leaves_nothing_for_the_next_transaction(table):
     table.execute("SELECT federate_execute('src', 'CREATE TEMP TABLE t (id int)')")
     assert table.column("TABLE t ORDER BY id") == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("sql", "survives"),
+    [
+        ("SELECT 1", True),
+        ("DELETE FROM t", True),
+        ("SELECT setseed(0.5)", False),
+        ("FROM query('FROM enable' || '_logging()')", False),
+        ("EXPLAIN ANALYZE CREATE TEMP TABLE u (n int)", False),
+    ],
+)
+def test_engine_outlasts_only_plain_passthrough(table, sql, survives):
+    def transactions_so_far():
+        count = "SELECT current_transaction_id() AS n"
+        return table.value("SELECT federate_query_json('src', %s)", count)["n"]
+
+    before = transactions_so_far()
+    table.execute("SELECT federate_execute('src', %s)", sql)
+    assert (transactions_so_far() > before) == survives

@@ -10,7 +10,7 @@ from arrow.queries import numbers
 from support import adbc, sandbox
 from support.mock_mysql import MockMySQL
 from support.postgres import Postgres
-from support.session import literal, options_clause
+from support.session import options_clause
 from support.source import Table
 
 pytestmark = pytest.mark.sources("flightsql")
