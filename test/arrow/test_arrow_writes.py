@@ -115,3 +115,21 @@ def test_many_rows_with_parameters(db, remote):
     remote.import_schema(db)
     db.execute("INSERT INTO t SELECT n, to_timestamp(n) FROM generate_series(1, 1500) n")
     assert db.value("SELECT count(*) FROM t WHERE at = to_timestamp(id)") == 1500
+
+
+@pytest.mark.sources("duckdb")
+@pytest.mark.parametrize("copies", ["2, 1", "2, 2"])
+def test_batch_of_updates_by_key(src, remote, copies):
+    """Each column alone, since one parameter would have each row go by itself."""
+    values = [*VALUES, *DUCKDB_VALUES]
+    columns = ", ".join(f"{sql} AS c{i}" for i, (sql, _, _) in enumerate(values))
+    remote.execute(f"CREATE TABLE t AS SELECT 1 AS id, {columns}; INSERT INTO t (id) VALUES (2)")
+    remote.execute("CREATE TABLE u AS FROM t; ALTER TABLE u ADD PRIMARY KEY (id)")
+    remote.import_schema(src)
+    src.execute("CREATE TABLE old AS TABLE t; CREATE TABLE new AS TABLE t")
+    src.execute("BEGIN")
+    for table in ("u", "new"):
+        for i in range(len(values)):
+            chosen = f"SELECT c{i} FROM old WHERE id = (ARRAY[{copies}])[{table}.id]"
+            src.execute(f"UPDATE {table} SET c{i} = ({chosen})")
+    assert src.text("TABLE u ORDER BY id") == src.text("TABLE new ORDER BY id")
