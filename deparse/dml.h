@@ -56,6 +56,7 @@ extern KeyMatcher *key_matcher_create(const TableFacts *table,
 extern const TableFacts *matched_table(const KeyMatcher *matcher);
 extern List *key_columns(const KeyMatcher *matcher);
 extern bool key_is_integer(const KeyMatcher *matcher);
+extern bool key_is_exact(const KeyMatcher *matcher);
 extern KeyedRow keyed_row(const KeyMatcher *matcher, const NullableDatum *key);
 extern char *key_condition(const KeyMatcher *matcher, const NullableDatum *key);
 extern const char *integer_key(const KeyMatcher *matcher, List *rows);

@@ -134,6 +134,18 @@ key_is_integer(const KeyMatcher *matcher)
 	return matcher->is_integer;
 }
 
+/* Whether a row's condition is sure to find it, for as long as it exists. */
+bool
+key_is_exact(const KeyMatcher *matcher)
+{
+	foreach_ptr(KeyPart, part, matcher->parts)
+	{
+		if (part->equals == NIL)
+			return matcher->is_integer;
+	}
+	return true;
+}
+
 static char *
 part_condition(const KeyPart *part, NullableDatum value)
 {

@@ -15,6 +15,7 @@
 #include "plan/modify.h"
 #include "plan/planner.h"
 #include "plan/relation.h"
+#include "plan/rivals.h"
 #include "plan/runtime_filter.h"
 #include "plan/scan_plan.h"
 #include "utils/builtins.h"
@@ -181,6 +182,9 @@ scan_settings(const RemoteRel *remote, const RemoteSelect *select)
 	settings->version = query->product.version;
 
 	settings->writes = query->locks_rows;
+	settings->has_rivals = has_rivals(query->root, query->from);
+	settings->needs_running_plan =
+		needs_running_plan((Node *) select->parameters, NULL);
 	settings->expected_rows = remote->work.rows;
 	settings->may_stop_early =
 		query->root->tuple_fraction > 0 && query->limit == NULL;
@@ -214,8 +218,11 @@ describe_scan(ScanPlan *plan, const RemoteRel *remote,
 			lappend(plan->probed, pack_struct(&assumed, sizeof(assumed)));
 	}
 	foreach_ptr(TableFacts, table, select->tables)
+	{
+		plan->relids = lappend_oid(plan->relids, table->relid);
 		plan->tables =
 			lappend(plan->tables, makeString(pstrdup(table->local_name)));
+	}
 
 	foreach_ptr(JudgedClause, clause, remote->local)
 	{

@@ -17,6 +17,7 @@
 #include "optimizer/planmain.h"
 #include "plan/modify.h"
 #include "plan/relation.h"
+#include "plan/rivals.h"
 #include "plan/scan_plan.h"
 
 typedef struct DirectPlan
@@ -99,6 +100,41 @@ scan_refusal(const RemoteRel *remote, const TableFacts *table)
 	return NULL;
 }
 
+/* The new rows would have to be checked against the partition's bounds. */
+static bool
+may_leave_partition(const TableFacts *table, List *assignments)
+{
+	Bitmapset *bounded = partition_columns(table->relid);
+
+	foreach_ptr(Assignment, assignment, assignments)
+	{
+		if (bms_is_member(assignment->attnum, bounded))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * The statement can be run ahead of an INSERT into its table.  Of two that each
+ * change what the other reads, neither can go first.
+ */
+static bool
+would_see_rivals(const PlannerInfo *root, const RemoteSelect *statement)
+{
+	bool can_go_first =
+		list_length(statement->tables) == 1 &&
+		!needs_running_plan((Node *) statement->parameters, NULL);
+
+	foreach_ptr(TableFacts, table, statement->tables)
+	{
+		Rivals rivals = rivals_of(root, table->relid);
+
+		if ((can_go_first ? rivals.changes : rivals.writes) > 0)
+			return true;
+	}
+	return false;
+}
+
 /* Returns why the statement cannot be sent, or NULL. */
 static const char *
 make_direct_plan(DirectPlan *direct, PlannerInfo *root, ModifyTable *plan,
@@ -106,14 +142,17 @@ make_direct_plan(DirectPlan *direct, PlannerInfo *root, ModifyTable *plan,
 {
 	const RemoteRel *table = remote_rel_of(find_base_rel(root, (int) relid));
 	const RemoteRel *whole = table;
+	List *assignments = assignments_of(root, relid);
 	SelectQuery *query;
-	const char *reason;
+	const char *reason = NULL;
 
 	if ((direct->scan = find_scan(plan, relid, subplan_index)) == NULL &&
 		(whole = find_join(root, plan, relid)) == NULL)
 		return "it has a join, or a condition that stays local";
 	if ((reason = scan_refusal(whole, table->query.from->table)) != NULL)
 		return reason;
+	if (may_leave_partition(table->query.from->table, assignments))
+		return "it assigns a column of the partition key";
 
 	direct->remote = remote_rel_copy(whole);
 	query = &direct->remote->query;
@@ -130,8 +169,9 @@ make_direct_plan(DirectPlan *direct, PlannerInfo *root, ModifyTable *plan,
 		query->product.dialect->writes->change_returning == NULL)
 		return "the source has no RETURNING";
 
-	direct->statement =
-		deparse_direct(query, assignments_of(root, relid), &reason);
+	direct->statement = deparse_direct(query, assignments, &reason);
+	if (direct->statement != NULL && would_see_rivals(root, direct->statement))
+		return "another part of the statement writes to its table";
 	return reason;
 }
 

@@ -21,6 +21,8 @@
 #include "parser/parsetree.h"
 #include "plan/modify.h"
 #include "plan/relation.h"
+#include "utils/lsyscache.h"
+#include "utils/partcache.h"
 #include "utils/rel.h"
 
 /* The information schema asks this of every table, so it never connects. */
@@ -41,6 +43,18 @@ key_junk_name(Form_pg_attribute attribute)
 {
 	return psprintf("key_%d_%u_%d_%u", attribute->attnum, attribute->atttypid,
 					attribute->atttypmod, attribute->attcollation);
+}
+
+/* The attribute numbers that a partition's bounds rest on; else none. */
+Bitmapset *
+partition_columns(Oid relid)
+{
+	Bitmapset *attnums = NULL;
+
+	foreach_node(Var, var,
+				 pull_var_clause((Node *) get_partition_qual_relid(relid), 0))
+		attnums = bms_add_member(attnums, var->varattno);
+	return attnums;
 }
 
 /* The role whose mapping the table's scan will use. */
@@ -102,6 +116,7 @@ whole_row_is_unused(PlannerInfo *root, Index relid)
 		query->resultRelation != (int) relid || query->returningList != NIL ||
 		query->withCheckOptions != NIL || root->hasLateralRTEs ||
 		root->placeholder_list != NIL ||
+		get_rel_relispartition(planner_rt_fetch(relid, root)->relid) ||
 		has_row_triggers(root, relid, CMD_UPDATE) ||
 		has_stored_generated_columns(root, relid))
 		return false;

@@ -24,6 +24,7 @@ extern List *plan_modify(PlannerInfo *root, ModifyTable *plan, Index relid,
 						 int subplan_index);
 
 extern bool whole_row_is_unused(PlannerInfo *root, Index relid);
+extern Bitmapset *partition_columns(Oid relid);
 
 /* The junk column that holds a part of the old row's key. */
 extern char *key_junk_name(Form_pg_attribute attribute);

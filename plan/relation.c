@@ -12,6 +12,7 @@
 #include "optimizer/clauses.h"
 #include "plan/planner.h"
 #include "plan/relation.h"
+#include "plan/rivals.h"
 
 /* NULL unless the relation is ours and can be put in the source's SQL. */
 RemoteRel *
@@ -78,6 +79,10 @@ judge_clause(const SelectQuery *query, RestrictInfo *info)
 		judged->reason = "pushdown is \"none\"";
 	else if (might_leak(query->root, info))
 		judged->reason = "it is not leakproof, and row security applies";
+	else if (needs_running_plan((Node *) info->clause, query->from->relids) &&
+			 has_rivals(query->root, query->from))
+		judged->reason =
+			"the table must be read before the statement writes it";
 	else
 		judged->fidelity =
 			deparse_condition_fidelity(query, info->clause, &judged->reason);

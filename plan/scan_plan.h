@@ -29,6 +29,10 @@ typedef struct ScanSettings
 	bool writes;   /* it locks or changes rows */
 	bool sets_tag; /* the rows that it changes are the command's count */
 
+	/* See plan/rivals.c. */
+	bool has_rivals;
+	bool needs_running_plan; /* for one of its parameters */
+
 	int narrowings;
 	int keys_link; /* of its runtime filter; see KeyPlan */
 } ScanSettings;
@@ -75,6 +79,8 @@ typedef struct ScanPlan
 
 	List *filter_columns; /* of FilterColumn; NIL without a runtime filter */
 	Node *split;		  /* a SplitPlan; NULL unless the scan is parallel */
+
+	List *relids; /* the OIDs of its tables */
 
 	/* For EXPLAIN */
 	List *tables;

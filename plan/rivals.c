@@ -1,0 +1,114 @@
+/*-------------------------------------------------------------------------
+ *
+ * rivals.c
+ *	  Tables that one part of a statement reads while another writes them.
+ *
+ * The parts are the main query, its RETURNING list, and each WITH query that
+ * writes.  None may see what another has written.  The executor sees to that by
+ * sending a read ahead of the write; see exec/early.c.  So such a read must not
+ * need a value that only the running plan can give.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "catalog/partition.h"
+#include "catalog/pg_inherits.h"
+#include "compat.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "parser/parsetree.h"
+#include "plan/rivals.h"
+#include "utils/lsyscache.h"
+
+static bool
+writes_table(const Query *query, Oid relid)
+{
+	Oid target;
+
+	if (query->resultRelation == 0)
+		return false;
+
+	target = rt_fetch(query->resultRelation, query->rtable)->relid;
+	if (target == relid)
+		return true;
+	if (get_rel_relispartition(relid))
+		return list_member_oid(get_partition_ancestors(relid), target);
+	return has_superclass(relid) &&
+		   list_member_oid(find_all_inheritors(target, NoLock, NULL), relid);
+}
+
+/* Whether subqueries run after each row that the query writes. */
+static bool
+reads_after_writing(const Query *query)
+{
+	foreach_node(WithCheckOption, option, query->withCheckOptions)
+	{
+		if (contain_subplans(option->qual))
+			return true;
+	}
+	return contain_subplans((Node *) query->returningList);
+}
+
+static void
+count_write(Rivals *rivals, const Query *query, Oid relid, int count)
+{
+	if (!writes_table(query, relid))
+		return;
+	rivals->writes += count;
+	if (query->commandType != CMD_INSERT)
+		rivals->changes += count;
+}
+
+/* All the writes of the statement, less the one that this query level feeds. */
+Rivals
+rivals_of(const PlannerInfo *root, Oid relid)
+{
+	const PlannerInfo *part = root;
+	const PlannerInfo *top = root;
+	Rivals rivals = {0};
+
+	while (top->parent_root != NULL)
+		top = top->parent_root;
+	while (part != top && part->parse->commandType == CMD_SELECT)
+		part = part->parent_root;
+	if (part == root && !top->parse->hasModifyingCTE)
+		return rivals;
+
+	count_write(&rivals, top->parse, relid, 1);
+	foreach_node(CommonTableExpr, with, top->parse->cteList)
+		count_write(&rivals, castNode(Query, with->ctequery), relid, 1);
+	if (part == root || !reads_after_writing(part->parse))
+		count_write(&rivals, part->parse, relid, -1);
+	return rivals;
+}
+
+bool
+has_rivals(const PlannerInfo *root, const FromItem *item)
+{
+	if (item->relid == 0)
+		return has_rivals(root, item->outer) || has_rivals(root, item->inner);
+	if (item->table == NULL)
+		return has_rivals(item->subquery->root, item->subquery->from);
+	return rivals_of(root, item->table->relid).writes > 0;
+}
+
+static bool
+is_from_plan(Node *node, void *own_relids)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, Var))
+		return !bms_is_member(((Var *) node)->varno, own_relids);
+	if (IsA(node, Param))
+		return ((Param *) node)->paramkind != PARAM_EXTERN;
+	return IsA(node, SubPlan) || IsA(node, PlaceHolderVar) ||
+		   expression_tree_walker(node, is_from_plan, own_relids);
+}
+
+/* Whether it uses a subquery's result, or a row of some other relation. */
+bool
+needs_running_plan(Node *expr, Relids own_relids)
+{
+	return is_from_plan(expr, own_relids);
+}
