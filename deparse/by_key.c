@@ -3,8 +3,8 @@
  * by_key.c
  *	  The text of an UPDATE or a DELETE of rows that are known by their keys.
  *
- * A CASE gives each row its new values.  PostgreSQL is slow to plan a long one,
- * so it gets the values as arrays to join with.
+ * A CASE gives each row its new values.  Some sources are slow to plan a long
+ * one, and get the values as arrays or lists to join with.
  *
  *-------------------------------------------------------------------------
  */
@@ -187,6 +187,45 @@ update_by_arrays(const KeyMatcher *matcher, List *columns, List *rows)
 	return sql.data;
 }
 
+/* The rows' values of an assigned column, or for index -1 their keys. */
+static void
+append_unnested_list(StringInfo sql, List *rows, int index)
+{
+	appendStringInfoString(sql, "unnest(");
+	foreach_ptr(KeyedRow, row, rows)
+	{
+		appendStringInfoChar(sql, foreach_current_index(row) == 0 ? '[' : ',');
+		appendStringInfoString(sql, index < 0 ? key_number(row)
+											  : row->values[index]);
+	}
+	appendStringInfo(sql, "]) AS c%d", index + 1);
+}
+
+/* The rows are sorted.  Their range spares the source a scan of all keys. */
+static char *
+update_by_lists(const KeyMatcher *matcher, List *columns, List *rows,
+				const char *integer)
+{
+	StringInfoData sql;
+
+	initStringInfo(&sql);
+	appendStringInfo(&sql, "UPDATE %s", target_name(matched_table(matcher)));
+	foreach_ptr(StoredColumn, column, columns)
+		appendStringInfo(&sql, "%s%s = federate_new.c%d",
+						 foreach_current_index(column) == 0 ? " SET " : ", ",
+						 column->name, foreach_current_index(column) + 1);
+	for (int i = -1; i < list_length(columns); i++)
+	{
+		appendStringInfoString(&sql, i < 0 ? " FROM (SELECT " : ", ");
+		append_unnested_list(&sql, rows, i);
+	}
+	appendStringInfo(
+		&sql,
+		") federate_new WHERE %s = federate_new.c0 AND %s BETWEEN %s AND %s",
+		integer, integer, key_number(linitial(rows)), key_number(llast(rows)));
+	return sql.data;
+}
+
 /* With more than one row, none may change its key or have a parameter. */
 char *
 update_by_key(const KeyMatcher *matcher, List *columns, List *rows)
@@ -198,6 +237,9 @@ update_by_key(const KeyMatcher *matcher, List *columns, List *rows)
 		return update_by_arrays(matcher, columns, rows);
 	if (integer != NULL)
 		list_sort(rows, compare_key_numbers);
+	if (integer != NULL && writes_have(matched_table(matcher)->product.dialect,
+									   WRITE_UNNESTS_LISTS))
+		return update_by_lists(matcher, columns, rows, integer);
 
 	initStringInfo(&sql);
 	appendStringInfo(&sql, "UPDATE %s", target_name(matched_table(matcher)));

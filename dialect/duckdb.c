@@ -123,7 +123,7 @@ static const ColumnType duckdb_columns[] = {
  * convert, but not always to what PostgreSQL means by them.
  */
 static const WriteRules duckdb_writes = {
-	.features = WRITE_CHANGES | WRITE_MANY_ROWS,
+	.features = WRITE_CHANGES | WRITE_MANY_ROWS | WRITE_UNNESTS_LISTS,
 	.default_row = "DEFAULT VALUES",
 	.skip_conflicts = "ON CONFLICT DO NOTHING",
 	.insert_returning = "$1 $2 RETURNING $3",

@@ -35,6 +35,12 @@
 #define WRITE_FLAGS_ARE_BOOLEAN 0x100
 
 /*
+ * UPDATE takes FROM, and several calls of unnest([...]) in a select list go in
+ * step.  That is quicker to plan than a long CASE.
+ */
+#define WRITE_UNNESTS_LISTS 0x200
+
+/*
  * A column whose collation ends in a dot and the name of an encoding would
  * store other characters in place of those that this encoding lacks.
  */
