@@ -54,9 +54,15 @@ child_of(const CustomScanState *node)
 	return linitial(node->custom_ps);
 }
 
+/*
+ * NULL in the recheck of a row that was changed concurrently.  That runs a copy
+ * of the plan, whose parameters, and so its links, are those of the original.
+ */
 static JoinKeys *
 linked_keys(const EState *estate, int link)
 {
+	if (estate->es_epq_active != NULL)
+		return NULL;
 	return (JoinKeys *) DatumGetPointer(estate->es_param_exec_vals[link].value);
 }
 
@@ -248,6 +254,8 @@ join_keys(EState *estate, int link)
 {
 	JoinKeys *keys = linked_keys(estate, link);
 
+	if (keys == NULL)
+		return NULL;
 	keys->is_abandoned |= !keys->is_complete;
 	if (keys->is_abandoned)
 		return NULL;
@@ -261,12 +269,13 @@ static TupleTableSlot *
 exec_keys_first(CustomScanState *node)
 {
 	KeysFirst *first = (KeysFirst *) node;
+	JoinKeys *keys = first->has_keys
+						 ? NULL
+						 : linked_keys(node->ss.ps.state, key_plan(node)->link);
 	TupleTableSlot *row;
 
-	if (!first->has_keys)
+	if (keys != NULL)
 	{
-		JoinKeys *keys = linked_keys(node->ss.ps.state, key_plan(node)->link);
-
 		if (keys->node.ss.ps.chgParam != NULL)
 			ExecReScan(&keys->node.ss.ps);
 		read_ahead(keys);
@@ -287,8 +296,9 @@ rescan_keys_first(CustomScanState *node)
 	PlanState *join = child_of(node);
 	PlanState *hash = innerPlanState(castNode(HashJoinState, join));
 	int link = key_plan(node)->link;
+	const JoinKeys *keys = linked_keys(node->ss.ps.state, link);
 
-	if (!linked_keys(node->ss.ps.state, link)->is_abandoned)
+	if (keys != NULL && !keys->is_abandoned)
 		hash->chgParam = bms_add_member(hash->chgParam, link);
 	if (node->ss.ps.chgParam != NULL)
 		UpdateChangedParamSet(join, node->ss.ps.chgParam);

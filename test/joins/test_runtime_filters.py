@@ -2,6 +2,9 @@
 
 import pytest
 
+from support.linked import in_background
+from support.sandbox import wait_until
+
 ROWS = 6000
 
 
@@ -200,3 +203,21 @@ def test_long_keys_fit_a_source_that_takes_only_a_megabyte(shop):
     plan = shop.explain(sql)
     assert plan.remote_rows == 1
     assert plan.remote_statements > 1
+
+
+def test_rechecks_of_local_rows_that_changed_meanwhile(shop):
+    db = shop.foreign
+    db.execute(
+        "CREATE TABLE public.stock AS SELECT g * 7 AS id, 0 AS v FROM generate_series(1, 9) g"
+    )
+    db.execute("ANALYZE stock; SET enable_nestloop = off; SET enable_mergejoin = off")
+    sql = """UPDATE stock SET v = v + b.id FROM items a JOIN items b ON b.id = a.id + 1
+             WHERE a.id = stock.id RETURNING stock.v - stock.id"""
+    assert any("Runtime Filter" in node for node in db.explain(sql, analyze=False).nodes)
+    with db.another() as other:
+        other.execute("BEGIN; UPDATE stock SET v = 100")
+        outcome = in_background(db.column, sql)
+        wait_until(lambda: other.value(f"SELECT pg_blocking_pids({db.pid})"))
+        other.execute("COMMIT")
+    assert outcome.result(20) == [101] * 9
+    db.execute("DROP TABLE stock")
