@@ -14,8 +14,10 @@
  */
 #include "postgres.h"
 
+#include "access/parallel.h"
 #include "access/xact.h"
 #include "connection/connection.h"
+#include "storage/predicate.h"
 #include "storage/proc.h"
 
 /* Long enough for a cancel, and short enough for the user who asked for it. */
@@ -249,6 +251,13 @@ commit_all(void)
 
 	if (list_length(pending) > 1)
 		verify_all(pending);
+
+	/*
+	 * PostgreSQL would look for a serialization failure only after us, and the
+	 * client's retry would then repeat what the sources had committed.
+	 */
+	if (pending != NIL && has_changes(llast(pending)) && !IsParallelWorker())
+		PreCommit_CheckForSerializationFailure();
 	foreach_ptr(Connection, conn, pending)
 		commit_one(conn);
 }

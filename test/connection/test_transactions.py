@@ -145,6 +145,19 @@ def write_to_both(linked, second, **options):
     return db
 
 
+def test_a_local_serialization_failure_commits_nothing(linked):
+    db = linked.attach()
+    db.execute("CREATE TABLE seats AS SELECT generate_series(1, 2) AS id")
+    with db.another() as other:
+        for id, session in enumerate((db, other), 1):
+            session.execute("BEGIN ISOLATION LEVEL SERIALIZABLE; TABLE seats")
+            session.execute(f"DELETE FROM seats WHERE id = {id}")
+        db.execute(linked.insert(6))
+        other.execute("COMMIT")
+    assert db.error("COMMIT").sqlstate == "40001"
+    assert linked.added() == []
+
+
 def test_two_servers_commit(linked, second):
     write_to_both(linked, second).execute("COMMIT")
     assert linked.added() == second.added() == [6]
