@@ -69,6 +69,10 @@ search_statement(Node *node, RowSearch *search)
 		search_statement(((ExplainStmt *) node)->query, search);
 	else if (IsA(node, PrepareStmt))
 		search_statement(((PrepareStmt *) node)->query, search);
+	else if (IsA(node, CreateTableAsStmt))
+		search_statement(((CreateTableAsStmt *) node)->query, search);
+	else if (IsA(node, CopyStmt) && ((CopyStmt *) node)->query != NULL)
+		search_statement(((CopyStmt *) node)->query, search);
 	else if (IsA(node, InsertStmt) || IsA(node, SelectStmt) ||
 			 IsA(node, UpdateStmt) || IsA(node, DeleteStmt))
 		find_rows(node, search);
