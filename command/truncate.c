@@ -12,6 +12,7 @@
 
 #include "command/truncate.h"
 #include "compat.h"
+#include "exec/scan.h"
 #include "exec/writer.h"
 #include "foreign/fdwapi.h"
 #include "miscadmin.h"
@@ -80,6 +81,7 @@ empty_table(Remote remote, const TableFacts *table, const char *template)
 		TRANSACTIONS_WRITES_ONLY;
 	if (request.outside_transaction)
 		request.irreversible_table = table->name;
+	start_readers_of(table->relid, NULL);
 	remote_execute(remote, &request, NULL);
 }
 

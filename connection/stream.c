@@ -242,7 +242,11 @@ stop_reading(Stream *stream)
 void
 stream_close(Stream *stream)
 {
-	if (stream->request.writes)
+	/* The rollback that cut a locking read short has left nothing to report. */
+	bool is_moot = stream->state == STREAM_ABANDONED &&
+				   stream->request.statement.kind == STATEMENT_READ;
+
+	if (stream->request.writes && !is_moot)
 		stream_drain(stream);
 	else if (stream->state == STREAM_RUNNING)
 		stop_reading(stream);

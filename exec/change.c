@@ -4,7 +4,7 @@
  *	  UPDATE and DELETE of rows that were read first, by their key.
  *
  * The scan has locked the rows, so each key must match exactly one.  Any other
- * count means that the key is none, and fails the statement.
+ * count fails the statement, unless a DELETE finds that its rows are all gone.
  *
  * A row whose key changes goes alone.  The source then meets the rows in
  * PostgreSQL's order, and no condition can find a row by the key that another
@@ -31,8 +31,7 @@ struct Changer
 {
 	Writer writer; /* must come first */
 
-	/* The conditions of the rows that were changed, if any can come again */
-	HTAB *changed;
+	SeenRows *changed; /* NULL unless a row can come again */
 
 	MemoryContext batch_context;
 	List *columns;	  /* that the batch assigns; NIL for a DELETE */
@@ -43,7 +42,9 @@ struct Changer
 
 	/* The batch that the source is working on */
 	Stream *stream;
-	int rows_sent;
+	MemoryContext sent_context;
+	List *sent_rows;
+	bool sent_delete;
 };
 
 static void
@@ -65,18 +66,57 @@ check_count(const Changer *changer, int64 matched, int intended)
 				  "A trigger, a policy or a foreign key at the source may have kept rows from changing, or changed them first."));
 }
 
+/*
+ * A foreign key or a trigger at the source may have deleted some along with an
+ * earlier row.  Nobody else can have, where we hold locks on them.
+ */
+static bool
+sent_rows_are_gone(Changer *changer)
+{
+	Writer *writer = &changer->writer;
+	Request request = {{STATEMENT_READ}};
+	const RowBatch *batch;
+	Stream *stream;
+	int64 left = 0;
+
+	if (irreversible_name(writer->table) != NULL ||
+		!key_is_exact(writer->matcher))
+		return false;
+
+	request.statement.sql =
+		select_written(writer->table, NIL,
+					   keys_condition(writer->matcher, changer->sent_rows));
+	stream = stream_open(writer->remote, &request, &writer->usage);
+	while ((batch = stream_next(stream)) != NULL)
+		left += batch->nrows;
+	stream_close(stream);
+	return left == 0;
+}
+
 static void
 await_sent(Changer *changer)
 {
 	Stream *stream = changer->stream;
+	int intended = list_length(changer->sent_rows);
+	MemoryContext caller;
+	int64 matched;
 
 	if (stream == NULL)
 		return;
 
 	changer->stream = NULL;
 	stream_drain(stream);
-	check_count(changer, stream_rows_affected(stream), changer->rows_sent);
+	matched = stream_rows_affected(stream);
 	stream_close(stream);
+
+	caller = MemoryContextSwitchTo(changer->sent_context);
+	if (!(changer->sent_delete && matched < intended &&
+		  sent_rows_are_gone(changer)))
+		check_count(changer, matched, intended);
+	MemoryContextSwitchTo(caller);
+
+	MemoryContextReset(changer->sent_context);
+	changer->sent_rows = NIL;
 }
 
 static char *
@@ -92,13 +132,14 @@ static void
 send_batch(Changer *changer)
 {
 	Writer *writer = &changer->writer;
+	MemoryContext full = changer->batch_context;
 	MemoryContext caller;
 	Request request;
 
 	if (changer->rows == NIL)
 		return;
 
-	caller = MemoryContextSwitchTo(changer->batch_context);
+	caller = MemoryContextSwitchTo(full);
 	request = write_request(
 		writer,
 		(BoundSql){statement_for(changer, changer->columns, changer->rows)});
@@ -106,10 +147,12 @@ send_batch(Changer *changer)
 
 	MemoryContextSwitchTo(writer->context);
 	changer->stream = stream_open(writer->remote, &request, &writer->usage);
-	changer->rows_sent = list_length(changer->rows);
 	MemoryContextSwitchTo(caller);
 
-	MemoryContextReset(changer->batch_context);
+	changer->batch_context = changer->sent_context;
+	changer->sent_context = full;
+	changer->sent_rows = changer->rows;
+	changer->sent_delete = changer->columns == NIL;
 	changer->rows = changer->columns = NIL;
 	changer->bytes = 0;
 }
@@ -122,19 +165,21 @@ flush_changer(Writer *writer)
 }
 
 Changer *
-changer_create(Remote remote, Oid relid, bool may_repeat)
+changer_create(Remote remote, Oid relid, const EState *estate, bool may_repeat)
 {
 	Changer *changer = palloc0(sizeof(Changer));
 
-	writer_init(&changer->writer, remote, relid);
+	writer_init(&changer->writer, remote, relid, estate);
 	changer->writer.flush = flush_changer;
 	if (writer_matcher(&changer->writer) == NULL)
 		elog(ERROR, "foreign table \"%s\" has lost its key",
 			 changer->writer.table->local_name);
 
 	if (may_repeat)
-		changer->changed = strmap_create(MAX_ROWS);
+		changer->changed = seen_rows_create(changer->writer.matcher);
 	changer->batch_context = AllocSetContextCreate(
+		CurrentMemoryContext, "federate_fdw batch", ALLOCSET_DEFAULT_SIZES);
+	changer->sent_context = AllocSetContextCreate(
 		CurrentMemoryContext, "federate_fdw batch", ALLOCSET_DEFAULT_SIZES);
 	return changer;
 }
@@ -147,18 +192,9 @@ changer_writer(Changer *changer)
 
 /* Of a row that joins several others, only the first match counts. */
 static bool
-is_repeat(Changer *changer, const char *condition)
+is_first_match(Changer *changer, const KeyedRow *row)
 {
-	char *kept;
-
-	if (changer->changed == NULL)
-		return false;
-	if (strmap_get(changer->changed, condition) != NULL)
-		return true;
-
-	kept = MemoryContextStrdup(changer->writer.context, condition);
-	strmap_put(changer->changed, kept, kept);
-	return false;
+	return changer->changed == NULL || seen_rows_add(changer->changed, row);
 }
 
 static bool
@@ -259,7 +295,7 @@ changer_delete(Changer *changer, const NullableDatum *key)
 	Writer *writer = &changer->writer;
 	MemoryContext caller = writer_enter_row(writer);
 	KeyedRow row = keyed_row(writer->matcher, key);
-	bool is_new = !is_repeat(changer, row.condition);
+	bool is_new = is_first_match(changer, &row);
 
 	if (is_new)
 		add_to_batch(changer, NIL, &row);
@@ -377,7 +413,7 @@ changer_update(Changer *changer, const NullableDatum *key,
 	Writer *writer = &changer->writer;
 	MemoryContext caller = writer_enter_row(writer);
 	KeyedRow row = keyed_row(writer->matcher, key);
-	bool is_new = !is_repeat(changer, row.condition);
+	bool is_new = is_first_match(changer, &row);
 
 	slot_getallattrs(new_row);
 	if (is_new)

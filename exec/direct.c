@@ -60,8 +60,8 @@ run_without_results(RemoteScan *scan, Request *request)
 	return rows;
 }
 
-static void
-start_statement(RemoteScan *scan)
+void
+direct_start(RemoteScan *scan)
 {
 	NullableDatum *parameters = scan_parameters(scan);
 	MemoryContext caller =
@@ -71,13 +71,20 @@ start_statement(RemoteScan *scan)
 	Request request;
 	Sql *sql;
 
+	/* It is no reader that its own write, or any later one, must wait for. */
+	unlist_reader(scan);
 	writer_init(writer, scan->remote,
-				RelationGetRelid(scan->node->ss.ss_currentRelation));
+				RelationGetRelid(scan->node->ss.ss_currentRelation),
+				scan->node->ss.ps.state);
+	start_readers_of(writer->table->relid, writer->estate);
 	sql = direct_with_values(scan->plan.sql, writer->columns, parameters,
 							 &statement.bound);
 
 	if (scan->plan.results != NIL)
+	{
 		scan->plan.sql = sql;
+		scan->phase = scan_start(scan);
+	}
 	else
 	{
 		lock_whole_table(scan->remote, writer->table);
@@ -98,7 +105,7 @@ direct_iterate(ForeignScanState *node)
 	TupleTableSlot *slot = ExecClearTuple(node->ss.ss_ScanTupleSlot);
 
 	if (scan->phase == SCAN_IDLE)
-		start_statement(scan);
+		direct_start(scan);
 	if (returning == NULL)
 		return slot;
 

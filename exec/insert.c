@@ -14,6 +14,7 @@
 #include "access/detoast.h"
 #include "compat.h"
 #include "exec/writer.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
 /* The most that every source takes in one statement */
@@ -103,13 +104,13 @@ check_conflicts_can_be_skipped(const TableFacts *table)
 }
 
 Inserter *
-inserter_create(Remote remote, Oid relid, Bitmapset *given,
-				bool skips_conflicts)
+inserter_create(Remote remote, Oid relid, const EState *estate,
+				Bitmapset *given, bool skips_conflicts)
 {
 	Inserter *inserter = palloc0(sizeof(Inserter));
 	Writer *writer = &inserter->writer;
 
-	writer_init(writer, remote, relid);
+	writer_init(writer, remote, relid, estate);
 	writer->flush = flush_inserter;
 
 	inserter->overwrites = relid == overwritten_table;
@@ -146,14 +147,25 @@ inserter_set_given(Inserter *inserter, Bitmapset *given)
 	inserter->given = given;
 }
 
+/* PostgreSQL has then computed a value, which the source would refuse. */
+static bool
+is_generated_on_both_sides(const StoredColumn *column)
+{
+	return column->facts->fill == FILL_GENERATED &&
+		   get_attgenerated(column->table->relid,
+							(AttrNumber) (column->position + 1)) != '\0';
+}
+
 /* Without a slot, for a row in which all else is NULL. */
 static bool
 is_sent(const Inserter *inserter, const StoredColumn *column,
 		const TupleTableSlot *slot)
 {
-	return column->name != NULL &&
-		   ((slot != NULL && !slot->tts_isnull[column->position]) ||
-			is_required(inserter, column));
+	if (column->name == NULL)
+		return false;
+	if (slot == NULL || slot->tts_isnull[column->position])
+		return is_required(inserter, column);
+	return !is_generated_on_both_sides(column);
 }
 
 static bool

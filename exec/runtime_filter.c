@@ -262,7 +262,9 @@ keys_for_scan(const RemoteScan *scan, bool *are_none)
 	const ScanState *state = &scan->node->ss;
 	List *columns = scan->plan.filter_columns;
 	const KeySet *all =
-		join_keys(state->ps.state, scan->plan.settings->keys_link);
+		scan->reader.is_early
+			? NULL
+			: join_keys(state->ps.state, scan->plan.settings->keys_link);
 	const FilterColumn *last = unpack_struct(llast(columns));
 	KeySet *sets;
 

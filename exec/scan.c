@@ -30,8 +30,8 @@ query_context(const RemoteScan *scan)
 	return scan->node->ss.ps.state->es_query_cxt;
 }
 
-static void
-expect_rescans(RemoteScan *scan)
+void
+scan_expect_rescans(RemoteScan *scan)
 {
 	ScanState *state = &scan->node->ss;
 	MemoryContext caller;
@@ -64,6 +64,9 @@ scan_begin(ForeignScanState *node, int eflags)
 	node->fdw_state = scan;
 	scans_begun++;
 	make_explainable(plan);
+	list_reader(scan);
+	if ((eflags & EXEC_FLAG_REWIND) || scan->plan.settings->has_rivals)
+		scan_expect_rescans(scan);
 
 	/* The columns that are not fetched stay NULL from here on. */
 	memset(slot->tts_isnull, true, slot->tts_tupleDescriptor->natts);
@@ -206,8 +209,9 @@ scan_start(RemoteScan *scan)
 		return SCAN_REPLAYING;
 	}
 
+	check_not_overtaken(scan);
 	if (scan->sql != NULL)
-		expect_rescans(scan);
+		scan_expect_rescans(scan);
 	fill_backlog(scan, statements);
 	send_next_statement(scan);
 	return SCAN_STREAMING;
@@ -369,11 +373,30 @@ scan_iterate(ForeignScanState *node)
 	return slot;
 }
 
+/* After a write, the source can no longer give the same rows again. */
+static void
+complete_replay(RemoteScan *scan)
+{
+	ExprContext *context = scan->node->ss.ps.ps_ExprContext;
+	MemoryContext caller =
+		MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
+
+	while (scan_has_row(scan, true))
+	{
+		scan_iterate(scan->node);
+		ResetExprContext(context);
+	}
+	MemoryContextSwitchTo(caller);
+}
+
 void
 scan_rescan(ForeignScanState *node)
 {
 	RemoteScan *scan = node->fdw_state;
 
+	if (scan->reader.is_overtaken && scan->phase == SCAN_STREAMING &&
+		scan->replay.rows != NULL && !scan->plan.settings->needs_running_plan)
+		complete_replay(scan);
 	stop_scan(scan);
 	scan->phase = SCAN_IDLE;
 }

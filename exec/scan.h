@@ -11,7 +11,9 @@
 #include "connection/stream.h"
 #include "convert/decode.h"
 #include "foreign/fdwapi.h"
+#include "lib/ilist.h"
 #include "plan/scan_plan.h"
+#include "utils/resowner.h"
 #include "utils/tuplestore.h"
 
 /* The rows of the latest statement, in case a rescan asks the same again. */
@@ -28,6 +30,19 @@ typedef struct FilterUsage
 	List *forms; /* of C strings: how each column was last filtered */
 	int64 keys;
 } FilterUsage;
+
+/* A scan's place among those that a write must wait for; see early.c. */
+typedef struct Reader
+{
+	dlist_node node;
+	MemoryContextCallback on_free;
+	ResourceOwner owner; /* of its query; NULL unless it is listed */
+	Oid role;			 /* that began the query */
+
+	bool is_early;			/* it was started for the sake of a write */
+	bool is_overtaken;		/* one of its tables has been written to */
+	bool is_self_overtaken; /* by its own statement */
+} Reader;
 
 typedef struct SharedSplit SharedSplit;
 
@@ -62,6 +77,7 @@ typedef struct RemoteScan
 
 	RowDecoder *decoder; /* NULL until the first result has been checked */
 	Replay replay;
+	Reader reader;
 	RemoteUsage usage;
 	FilterUsage filter_usage;
 	int64 pieces; /* of the split, which EXPLAIN comes too late to see */
@@ -78,6 +94,7 @@ extern TupleTableSlot *scan_iterate(ForeignScanState *node);
 extern NullableDatum *scan_parameters(const RemoteScan *scan);
 extern void scan_rescan(ForeignScanState *node);
 extern void scan_end(ForeignScanState *node);
+extern void scan_expect_rescans(RemoteScan *scan);
 extern ScanPhase scan_start(RemoteScan *scan);
 extern bool scan_has_row(RemoteScan *scan, bool may_wait);
 extern void scan_wait(RemoteScan *scan);
@@ -86,6 +103,12 @@ extern RemoteScan *remote_scan_of(const PlanState *node);
 /* async.c */
 extern void async_request(AsyncRequest *request);
 extern void async_configure_wait(AsyncRequest *request);
+
+/* early.c */
+extern void list_reader(RemoteScan *scan);
+extern void unlist_reader(RemoteScan *scan);
+extern void start_readers_of(Oid relid, const EState *writing);
+extern void check_not_overtaken(const RemoteScan *scan);
 
 /* merge.c */
 extern void install_merge_hook(void);
@@ -110,6 +133,7 @@ extern void explain_runtime_filter(const RemoteScan *scan,
 								   struct ExplainState *es);
 
 /* direct.c */
+extern void direct_start(RemoteScan *scan);
 extern void prepare_writing_scan(const RemoteScan *scan, Request *request);
 
 /* assumptions.c */

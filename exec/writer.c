@@ -20,6 +20,7 @@
 #include "postgres.h"
 
 #include "access/xact.h"
+#include "exec/scan.h"
 #include "exec/writer.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
@@ -90,8 +91,9 @@ flush_before_statement(Remote remote, bool writes)
 
 /* The writer must lie in the current memory context, and be zeroed. */
 void
-writer_init(Writer *writer, Remote remote, Oid relid)
+writer_init(Writer *writer, Remote remote, Oid relid, const EState *estate)
 {
+	writer->estate = estate;
 	writer->remote = remote;
 	writer->table = table_facts(relid, remote.userid);
 	require_write_rules(writer->table);
@@ -132,10 +134,13 @@ begin_work(Writer *writer)
 MemoryContext
 writer_enter_row(Writer *writer)
 {
-	begin_work(writer);
 	if (!writer->is_listed)
+	{
+		start_readers_of(writer->table->relid, writer->estate);
 		dlist_push_tail(&writers, &writer->node);
-	writer->is_listed = true;
+		writer->is_listed = true;
+	}
+	begin_work(writer);
 
 	MemoryContextReset(writer->row_context);
 	return MemoryContextSwitchTo(writer->row_context);

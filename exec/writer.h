@@ -10,8 +10,8 @@
 
 #include "connection/stream.h"
 #include "deparse/dml.h"
-#include "executor/tuptable.h"
 #include "lib/ilist.h"
+#include "nodes/execnodes.h"
 
 typedef struct Writer Writer;
 
@@ -26,6 +26,7 @@ struct Writer
 	void (*flush)(Writer *writer);
 	bool is_busy; /* stays set after an error */
 
+	const EState *estate;
 	CommandId command;
 	int level;		 /* of transaction nesting */
 	dlist_node node; /* among the writers that have begun */
@@ -51,7 +52,8 @@ typedef struct BoundSql
 } BoundSql;
 
 /* writer.c */
-extern void writer_init(Writer *writer, Remote remote, Oid relid);
+extern void writer_init(Writer *writer, Remote remote, Oid relid,
+						const EState *estate);
 extern MemoryContext writer_enter_row(Writer *writer);
 extern void writer_leave_row(Writer *writer, MemoryContext caller);
 extern void writer_flush(Writer *writer);
@@ -106,8 +108,8 @@ extern Oid overwritten_table;
  * "given" holds the positions of the columns that the statement names.  Any
  * other is left to the source wherever it is NULL.
  */
-extern Inserter *inserter_create(Remote remote, Oid relid, Bitmapset *given,
-								 bool skips_conflicts);
+extern Inserter *inserter_create(Remote remote, Oid relid, const EState *estate,
+								 Bitmapset *given, bool skips_conflicts);
 extern Writer *inserter_writer(Inserter *inserter);
 extern void inserter_set_given(Inserter *inserter, Bitmapset *given);
 extern void inserter_add(Inserter *inserter, TupleTableSlot *slot);
@@ -132,11 +134,18 @@ extern Loader *loader_create(Writer *writer, List *columns);
 extern void loader_add(Loader *loader, TupleTableSlot *slot);
 extern void loader_flush(Loader *loader);
 
+/* seen_rows.c */
+typedef struct SeenRows SeenRows;
+
+extern SeenRows *seen_rows_create(const KeyMatcher *matcher);
+extern bool seen_rows_add(SeenRows *seen, const KeyedRow *row);
+
 /* change.c */
 typedef struct Changer Changer;
 
 /* "may_repeat" says that a row can come more than once, as from a join. */
-extern Changer *changer_create(Remote remote, Oid relid, bool may_repeat);
+extern Changer *changer_create(Remote remote, Oid relid, const EState *estate,
+							   bool may_repeat);
 extern Writer *changer_writer(Changer *changer);
 
 /*

@@ -186,3 +186,19 @@ def test_delete_that_joins_on_the_whole_row(pair):
     picks = "(SELECT id, md5(id::text) AS digest FROM generate_series(1, 2) id) p"
     sql = f"DELETE FROM n USING {picks} WHERE p.id = n.id AND n::text <> p.digest RETURNING n.*"
     assert pair.write(sql) == 2
+
+
+@pytest.mark.sources("mariadb", "mysql", "postgresql")
+def test_a_cascade_may_delete_rows_first(declare, db):
+    parent = "FOREIGN KEY (parent) REFERENCES tree (id) ON DELETE CASCADE"
+    declare("tree", f"id int PRIMARY KEY, parent int, {parent}")
+    db.execute("ALTER FOREIGN TABLE tree OPTIONS (batch_size '4')")
+    db.execute("INSERT INTO tree SELECT g, nullif(g / 2, 0) FROM generate_series(1, 20) g")
+    assert db.execute("DELETE FROM tree WHERE keep(id)").rowcount == 20
+    assert db.rows("TABLE tree") == []
+
+
+@pytest.mark.sources("postgresql")
+def test_a_row_that_the_source_spares_fails_the_delete(pair):
+    pair.remote.execute("CREATE RULE spare AS ON DELETE TO n WHERE OLD.id = 2 DO INSTEAD NOTHING")
+    assert pair.foreign.error("DELETE FROM n WHERE keep(id)").sqlstate == "21000"

@@ -105,3 +105,25 @@ def test_inheritance(pair):
         "DELETE FROM parent USING (VALUES (4), (16), (22)) j (v) WHERE j.v = parent.v",
     ):
         pair.write(sql, "parent", "n", "m")
+
+
+def test_no_row_lies_outside_its_partition(pair):
+    pair.both("""
+        CREATE TABLE whole (LIKE n) PARTITION BY RANGE (id);
+        ALTER TABLE whole ATTACH PARTITION n FOR VALUES FROM (0) TO (100)
+    """)
+    for sql in ("INSERT INTO n VALUES (100)", "UPDATE n SET id = -1", "UPDATE whole SET id = -id"):
+        pair.check_error(sql, "23514")
+    pair.write("UPDATE whole SET id = id + 50")
+    pair.write("UPDATE n SET v = 1 WHERE keep(v)")
+    trigger(pair, "BEFORE INSERT", "NEW.id = -1; RETURN NEW;")
+    assert pair.foreign.error("INSERT INTO whole VALUES (7)").sqlstate == "23514"
+
+
+@pytest.mark.needs("identities")
+def test_a_column_that_both_sides_generate(declare, db):
+    columns = "id int, twice int GENERATED ALWAYS AS (id * 2) STORED"
+    declare("t", columns)
+    db.execute(f"CREATE FOREIGN TABLE mine ({columns}) SERVER src OPTIONS (table_name 't')")
+    db.execute("INSERT INTO mine VALUES (1)")
+    assert db.rows("TABLE t") == [(1, 2)]
