@@ -137,6 +137,15 @@ natural_target(const WireColumn *column, const Dialect *dialect)
 	return target;
 }
 
+static void
+reject_as_no_query(void)
+{
+	ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+			errmsg("the remote statement returns no columns"),
+			errhint("Use federate_execute for a statement that is not a "
+					"query."));
+}
+
 static OpenResult
 open_result(FunctionCallInfo fcinfo, const char *function)
 {
@@ -150,14 +159,15 @@ open_result(FunctionCallInfo fcinfo, const char *function)
 		PreventCommandIfReadOnly(function);
 	request.statement.fetch_size = server->access.fetch_size;
 
+	/* Afterwards it may be too late to undo the statement. */
+	if (returns_nothing(request.statement.sql, remote_product(remote).dialect))
+		reject_as_no_query();
+
 	result.stream = stream_open(remote, &request, NULL);
 	result.batch = stream_next(result.stream);
 	result.ncolumns = stream_columns(result.stream, &columns);
 	if (result.ncolumns == 0)
-		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-				errmsg("the remote statement returns no columns"),
-				errhint("Use federate_execute for a statement that is not a "
-						"query."));
+		reject_as_no_query();
 
 	result.targets = palloc(result.ncolumns * sizeof(DecodeTarget));
 	for (int i = 0; i < result.ncolumns; i++)

@@ -296,6 +296,17 @@ user_request(const char *text, const Dialect *dialect, bool numbered_parameters,
 	return request;
 }
 
+bool
+returns_nothing(const char *text, const Dialect *dialect)
+{
+	UserSql sql = read_statement(text, dialect->syntax);
+
+	if (token_is_one_of(sql.verb, CHANGING_VERBS))
+		return !has_word(&sql, "OUTPUT RETURN RETURNING");
+	return token_is_one_of(
+		sql.verb, "ALTER COMMENT CREATE DROP GRANT RENAME REVOKE TRUNCATE");
+}
+
 void
 check_is_subquery(const char *text, const Dialect *dialect)
 {

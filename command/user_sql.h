@@ -23,6 +23,9 @@ extern Request user_request(const char *text, const Dialect *dialect,
 							bool numbered_parameters, int nparams,
 							List **parameters);
 
+/* Whether its keywords show that the statement returns no rows. */
+extern bool returns_nothing(const char *text, const Dialect *dialect);
+
 /* Refuses what cannot stand in a FROM clause, or would need parameters. */
 extern void check_is_subquery(const char *text, const Dialect *dialect);
 

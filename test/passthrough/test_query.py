@@ -85,15 +85,15 @@ def test_typed_parameters(db, remote):
 
 
 @pytest.mark.needs("changes")
-def test_column_list_must_fit(db, source):
+def test_column_list_must_fit(db):
     error = db.error(query("SELECT id, v FROM t WHERE id < 0"))
     assert error.message_primary == "the remote query returns 2 columns, but the column list has 1"
     assert error.message_detail == 'The query returns "id", "v".'
     assert 'column "id"' in db.error(query("SELECT v FROM t")).message_primary
     assert "column definition list" in db.error("SELECT federate_query('src', '')").message_primary
     assert "federate_execute" in db.error(query("DELETE FROM t")).message_hint
-    rolled_back = "transactions" in source.capabilities
-    assert db.value(query("SELECT count(*) FROM t")) == (3 if rolled_back else 0)
+    assert "federate_execute" in db.error(query("DROP TABLE t")).message_hint
+    assert db.value(query("SELECT count(*) FROM t")) == 3
 
 
 @pytest.mark.needs("mixed_case")
