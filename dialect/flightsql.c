@@ -81,8 +81,8 @@ static const ColumnType flightsql_columns[] = {
  * each.  So a load is always slower than VALUES, and may be left half done.
  */
 static const WriteRules flightsql_writes = {
-	.features = WRITE_CHANGES | WRITE_MANY_ROWS | WRITE_LENIENT,
-	.load_obstacles = "SELECT 1 AS a, 1 AS b",
+	.features =
+		WRITE_CHANGES | WRITE_MANY_ROWS | WRITE_LENIENT | WRITE_NO_LOADS,
 	.bound_rows = 200, /* DuckDB nests such rows, and stops 1,000 deep */
 	.column_types = flightsql_columns,
 };

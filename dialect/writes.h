@@ -52,6 +52,9 @@
  */
 #define WRITE_JOINS 0x8000
 
+/* Its driver could load rows, but INSERT ... VALUES serves it better. */
+#define WRITE_NO_LOADS 0x10000
+
 /* The column that federate_create_table makes for a PostgreSQL type. */
 typedef struct ColumnType
 {

@@ -44,11 +44,14 @@ bool
 can_load(Writer *writer, List *columns)
 {
 	const Driver *driver = remote_driver(writer->remote);
+	const Dialect *dialect = writer->table->product.dialect;
+
+	if (!driver->can_load || writes_have(dialect, WRITE_NO_LOADS) ||
+		columns == NIL)
+		return false;
 
 	/* The portable forms of values are not PostgreSQL's. */
-	if (!driver->can_load || columns == NIL ||
-		(dialect_has(writer->table->product.dialect, FEATURE_BUILTINS) &&
-		 !driver->numbered_parameters))
+	if (dialect_has(dialect, FEATURE_BUILTINS) && !driver->numbered_parameters)
 		return false;
 
 	foreach_ptr(StoredColumn, column, columns)
