@@ -23,7 +23,7 @@ is_surely_alive(const Connection *conn)
 	if (conn->proven || conn->driver->reconnects ||
 		conn->config->dialect->is_file)
 		return true;
-	return input.fd >= 0 &&
+	return (input.fd >= 0 || conn->link->redials) &&
 		   instant_now() - conn->idle_since < MILLISECONDS(RECENT_MS) &&
 		   poll(&input, 1, 0) == 0;
 }

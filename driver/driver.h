@@ -199,7 +199,8 @@ typedef struct Link
 	const char *product; /* the source's name and version, in its own words */
 	bool encrypted;
 	bool has_snapshots; /* reads block no writer, whatever the dialect fears */
-	int socket; /* shutdown(2) on it ends the session; -1 if out of reach */
+	int socket;	  /* shutdown(2) on it ends the session; -1 if out of reach */
+	bool redials; /* the session outlasts a socket that the source closes */
 
 	/* From a statement's first DRIVER_ROWS or its DRIVER_DONE, to the next */
 	int ncolumns;

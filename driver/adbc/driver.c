@@ -201,6 +201,7 @@ adbc_connect(Link *link)
 	{
 		link->product = session->product;
 		link->encrypted = session->encrypted;
+		link->redials = session->kind == SOURCE_FLIGHT;
 	}
 	return status;
 }
