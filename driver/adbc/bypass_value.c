@@ -143,6 +143,7 @@ make_part(const Bypass *duck, Value whole, Range range, int64 index)
 	const ArrowType *children = whole.type->children;
 	int64 length = range.end - range.start;
 	int field;
+	Value entry;
 
 	if (whole.type->kind == ARROW_STRUCT)
 		return make_duck_value(duck, &children[index],
@@ -151,10 +152,12 @@ make_part(const Bypass *duck, Value whole, Range range, int64 index)
 		return make_duck_value(duck, children,
 							   value_element(whole, range.start + index));
 
+	/* Entries are never null, and input.c gives its arrays no offset. */
 	field = index >= length;
-	return make_duck_value(
-		duck, &children->children[field],
-		value_field(value_element(whole, range.start + index % length), field));
+	entry = (Value){children, whole.array->children[0],
+					range.start + index % length};
+	return make_duck_value(duck, &children->children[field],
+						   value_field(entry, field));
 }
 
 static DuckValue *

@@ -99,8 +99,8 @@ may_change_engine(const char *sql)
 static bool
 run_on_open_file(Session *session, const Statement *statement, Result *result)
 {
-	session->file->is_spent |=
-		statement->kind == STATEMENT_USER && may_change_engine(statement->sql);
+	if (statement->kind == STATEMENT_USER && may_change_engine(statement->sql))
+		session->file->is_spent = true;
 	return statement_run(session, statement, result);
 }
 
@@ -111,7 +111,7 @@ run_on_open_file(Session *session, const Statement *statement, Result *result)
 static bool
 run_sql(Session *session, const Statement *statement, Result *result)
 {
-	if (statement->sql == NULL || !is_change(statement->sql))
+	if (statement->kind >= STATEMENT_LIST_SCHEMAS || !is_change(statement->sql))
 	{
 		if (!file_open_for_reading(session))
 			return false;
