@@ -115,11 +115,15 @@ values_row_number(const ModifyTableState *state)
 
 /* One scan is one remote statement, which began before any write. */
 static bool
-input_is_lone_scan(const ModifyTableState *state)
+is_lone_scan(const PlanState *input)
 {
-	const PlanState *input = outerPlanState(state);
-
-	return IsA(input, ForeignScanState) && input->subPlan == NIL;
+	if (input == NULL || input->subPlan != NIL)
+		return false;
+	if (IsA(input, SubqueryScanState))
+		return is_lone_scan(((const SubqueryScanState *) input)->subplan);
+	if (IsA(input, ResultState))
+		return is_lone_scan(outerPlanState(input));
+	return IsA(input, ForeignScanState);
 }
 
 static bool
@@ -152,7 +156,7 @@ spool_input_if_needed(ModifyTableState *state, Oid serverid)
 	 * COPY has no plan, and a direct change must not run ahead of its parent.
 	 */
 	if (plan == NULL || !bms_is_empty(plan->fdwDirectModifyPlans) ||
-		input_is_lone_scan(state) || !reads_server(state, serverid) ||
+		is_lone_scan(input) || !reads_server(state, serverid) ||
 		spool_of(input) != NULL)
 		return;
 

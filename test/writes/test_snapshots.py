@@ -92,3 +92,11 @@ def test_no_function_of_a_cursor_runs_as_the_role_that_writes(pair):
     """)
     assert db.column("FETCH ALL c") == [1]
     db.execute("ROLLBACK")
+
+
+def test_a_volatile_function_sees_the_rows_before_it(pair):
+    pair.both("""
+        CREATE FUNCTION next_id() RETURNS int LANGUAGE plpgsql
+        AS 'BEGIN RETURN (SELECT max(id) + 1 FROM n); END'
+    """)
+    assert pair.write("INSERT INTO n SELECT next_id() FROM n") == 5
