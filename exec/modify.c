@@ -30,7 +30,7 @@ typedef struct Modify
 {
 	Writer *writer;
 	bool knows_returned;
-	Bitmapset *bounded; /* see partition_columns; NULL if no row is checked */
+	RowChecks *checks;
 
 	Inserter *inserter;
 	bool skips_conflicts;
@@ -83,6 +83,8 @@ begin_inserts(ModifyTableState *state, ResultRelInfo *info, Bitmapset *given)
 		inserter_create(remote, RelationGetRelid(info->ri_RelationDesc),
 						state->ps.state, given, modify->skips_conflicts);
 	modify->writer = inserter_writer(modify->inserter);
+	modify->checks =
+		row_checks_create(state, info, modify->writer->table, CMD_INSERT);
 	modify->state = state;
 	info->ri_FdwState = modify;
 	spool_input_if_needed(state, remote.serverid);
@@ -151,6 +153,8 @@ begin_changes(ModifyTableState *state, ResultRelInfo *info, List *assigned)
 		remote, RelationGetRelid(info->ri_RelationDesc), state->ps.state,
 		!yields_rows_once(outerPlan(state->ps.plan), info->ri_RangeTableIndex));
 	modify->writer = changer_writer(modify->changer);
+	modify->checks =
+		row_checks_create(state, info, modify->writer->table, state->operation);
 	modify->assigned = positions_of(assigned);
 	modify->key_junk = find_key_junk(modify, info, tlist);
 	modify->key = palloc(list_length(modify->key_junk) * sizeof(NullableDatum));
@@ -179,9 +183,6 @@ begin_modify(ModifyTableState *state, ResultRelInfo *info, List *attnums,
 	}
 	else
 		begin_changes(state, info, attnums);
-
-	((Modify *) info->ri_FdwState)->bounded =
-		partition_columns(RelationGetRelid(info->ri_RelationDesc));
 }
 
 /* For COPY, and for a partition that rows are routed to. */
@@ -191,7 +192,6 @@ begin_insert(ModifyTableState *state, ResultRelInfo *info)
 	TupleDesc columns = info->ri_RelationDesc->rd_att;
 	const Bitmapset *named = ExecGetInsertedCols(info, state->ps.state);
 	Bitmapset *given = NULL;
-	Modify *modify;
 
 	if (info->ri_FdwState != NULL || info->ri_usesFdwDirectModify)
 		ereport(
@@ -207,13 +207,7 @@ begin_insert(ModifyTableState *state, ResultRelInfo *info)
 			bms_is_member(i + 1 - FirstLowInvalidHeapAttributeNumber, named))
 			given = bms_add_member(given, i);
 	}
-	modify = begin_inserts(state, info, given);
-
-	/* COPY checks for itself, and only a trigger can undo what routing found. */
-	if (state->ps.plan != NULL && info->ri_TrigDesc != NULL &&
-		info->ri_TrigDesc->trig_insert_before_row)
-		modify->bounded =
-			partition_columns(RelationGetRelid(info->ri_RelationDesc));
+	begin_inserts(state, info, given);
 }
 
 static bool
@@ -277,40 +271,6 @@ result_for(Modify *modify, const ResultRelInfo *info, EState *estate,
 	return ExecStoreVirtualTuple(modify->writer->result);
 }
 
-/* Whether the source may yet fill in a column of the partition key. */
-static bool
-bounds_are_open(const Modify *modify, TupleTableSlot *slot)
-{
-	int attnum = -1;
-
-	while ((attnum = bms_next_member(modify->bounded, attnum)) >= 0)
-	{
-		if (slot_attisnull(slot, attnum) &&
-			modify->writer->table->columns[attnum - 1].fill != FILL_NULL)
-			return modify->inserter != NULL;
-	}
-	return false;
-}
-
-/*
- * PostgreSQL checks no row of a foreign partition against its bounds.  Yet it
- * prunes by them, and would not find a row that lay outside.
- */
-static void
-check_bounds(const Modify *modify, ResultRelInfo *info, TupleTableSlot *slot,
-			 EState *estate)
-{
-	if (modify->bounded == NULL || bounds_are_open(modify, slot) ||
-		ExecPartitionCheck(info, slot, estate, modify->inserter != NULL))
-		return;
-	ereport(ERROR, errcode(ERRCODE_CHECK_VIOLATION),
-			errmsg("new row for relation \"%s\" violates partition constraint",
-				   RelationGetRelationName(info->ri_RelationDesc)),
-			errdetail("A row cannot move out of a foreign partition."),
-			errhint("Delete the row, and insert the new one."),
-			errtable(info->ri_RelationDesc));
-}
-
 static TupleTableSlot *
 insert_row(EState *estate, ResultRelInfo *info, TupleTableSlot *slot,
 		   TupleTableSlot *plan_slot)
@@ -318,7 +278,7 @@ insert_row(EState *estate, ResultRelInfo *info, TupleTableSlot *slot,
 	Modify *modify = info->ri_FdwState;
 	TupleTableSlot *result = result_for(modify, info, estate, slot);
 
-	check_bounds(modify, info, slot, estate);
+	check_new_row(modify->checks, slot);
 	if (modify->given_by_row != NIL)
 		inserter_set_given(
 			modify->inserter,
@@ -352,7 +312,7 @@ insert_batch(EState *estate, ResultRelInfo *info, TupleTableSlot **slots,
 
 	for (int i = 0; i < *count; i++)
 	{
-		check_bounds(modify, info, slots[i], estate);
+		check_new_row(modify->checks, slots[i]);
 		inserter_add(modify->inserter, slots[i]);
 	}
 	*count = inserter_take_count(modify->inserter);
@@ -385,7 +345,7 @@ update_row(EState *estate, ResultRelInfo *info, TupleTableSlot *slot,
 	Modify *modify = info->ri_FdwState;
 	TupleTableSlot *result = result_for(modify, info, estate, slot);
 
-	check_bounds(modify, info, slot, estate);
+	check_new_row(modify->checks, slot);
 	read_old_row(modify, plan_slot);
 	return changer_update(modify->changer, modify->key, modify->assigned, slot,
 						  modify->old_row)

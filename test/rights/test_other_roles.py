@@ -142,3 +142,19 @@ def test_a_lent_encrypted_password_stays_with_its_address(db, key, tenant, stock
 
     assert tenant.value("SELECT count(*) FROM t") == 2
     assert tenant.error("ALTER SERVER src OPTIONS (port '1')").sqlstate == DENIED
+
+
+def test_a_policy_guards_the_rows_of_a_foreign_partition(db, shop, source, tenant):
+    role = tenant.parameters["user"]
+    db.execute(f"""
+        CREATE TABLE whole (LIKE shop.t) PARTITION BY RANGE (id);
+        ALTER TABLE whole ATTACH PARTITION shop.t DEFAULT;
+        ALTER TABLE whole ENABLE ROW LEVEL SECURITY;
+        CREATE POLICY short ON whole USING (true) WITH CHECK (length(v) < 4);
+        GRANT ALL ON whole TO {role};
+        CREATE USER MAPPING FOR {role} SERVER shop
+            OPTIONS (user '{source.user}', password '{source.password}')
+    """)
+    tenant.execute("INSERT INTO whole VALUES (6, 'six'); UPDATE whole SET v = upper(v)")
+    for sql in ("INSERT INTO whole VALUES (7, 'seven')", "UPDATE whole SET v = 'seven'"):
+        assert "row-level security" in tenant.error(sql).message_primary
