@@ -77,7 +77,7 @@ bind_value(Session *session, int number, const ArrowType *type, Value value)
 	if (made == NULL)
 		return session_fail(
 			session, ADBC_STATUS_INVALID_DATA,
-			"DuckDB cannot hold a value, such as a map with a repeated key");
+			"DuckDB cannot hold a value, such as a map with a duplicate key");
 	state = duck->bind_value(prepared_statement(session), number, made);
 	duck->destroy_value(&made);
 	return state == DUCK_SUCCESS ||

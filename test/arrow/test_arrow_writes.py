@@ -98,7 +98,8 @@ def test_what_does_not_fit_is_refused(src, remote):
 
 @pytest.mark.sources("duckdb")
 @pytest.mark.parametrize(
-    ("value", "message"), [('{"a": 1, "a": 2}', "repeated key"), (r'{"\ud800": 1}', "does not fit")]
+    ("value", "message"),
+    [('{"a": 1, "a": 2}', "duplicate key"), (r'{"\ud800": 1}', "does not fit")],
 )
 def test_map_that_duckdb_cannot_hold(src, remote, value, message):
     remote.execute("CREATE TABLE t (m map(varchar, int))")
