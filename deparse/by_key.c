@@ -21,6 +21,9 @@
  */
 #define CASE_ARMS 16
 
+/* Integer keys lie close together if they span at most so many for each. */
+#define CLOSE_KEY_SPAN 32
+
 /* One column's new values, for a run of the rows. */
 typedef struct NewValues
 {
@@ -170,6 +173,22 @@ append_array_join(StringInfo sql, const KeyMatcher *matcher, List *columns,
 						 column->name, foreach_current_index(column) + 1);
 }
 
+/*
+ * For a batch, PostgreSQL would rather hash a whole table of middling size than
+ * look each key up.  A range spares it most of that.  The rows are in order.
+ */
+static void
+append_key_range(StringInfo sql, const StoredColumn *key, List *rows)
+{
+	const KeyedRow *first = linitial(rows);
+	const KeyedRow *last = llast(rows);
+
+	if ((uint64) last->number - (uint64) first->number <=
+		(uint64) list_length(rows) * CLOSE_KEY_SPAN)
+		appendStringInfo(sql, " AND r1.%s BETWEEN %s AND %s", key->name,
+						 key_number(first), key_number(last));
+}
+
 static char *
 update_by_arrays(const KeyMatcher *matcher, List *columns, List *rows)
 {
@@ -184,6 +203,8 @@ update_by_arrays(const KeyMatcher *matcher, List *columns, List *rows)
 						 column->name, ++number);
 	appendStringInfoString(&sql, " FROM ");
 	append_array_join(&sql, matcher, columns, rows);
+	if (integer_key(matcher, rows) != NULL)
+		append_key_range(&sql, linitial(key_columns(matcher)), rows);
 	return sql.data;
 }
 
@@ -233,10 +254,10 @@ update_by_key(const KeyMatcher *matcher, List *columns, List *rows)
 	const char *integer = integer_key(matcher, rows);
 	StringInfoData sql;
 
-	if (list_length(rows) > 1 && changes_by_arrays(matcher, columns))
-		return update_by_arrays(matcher, columns, rows);
 	if (integer != NULL)
 		list_sort(rows, compare_key_numbers);
+	if (list_length(rows) > 1 && changes_by_arrays(matcher, columns))
+		return update_by_arrays(matcher, columns, rows);
 	if (integer != NULL && writes_have(matched_table(matcher)->product.dialect,
 									   WRITE_UNNESTS_LISTS))
 		return update_by_lists(matcher, columns, rows, integer);
