@@ -70,8 +70,9 @@ mapped_column(Scope *scope, const ScopeTable *table, const ColumnFacts *column)
 	const MappedType *mapped = &column->mapped;
 	const TypeRule *rule = mapped->rule;
 	Sql *name = column_name(scope, table->alias, column);
+	Sql *scale = integer_literal(mapped->scale)->sql;
 	RemoteExpr *expr = remote_expr(
-		rule->value ? sql_fill1(rule->value, name) : name, mapped->type,
+		rule->value ? sql_fill2(rule->value, name, scale) : name, mapped->type,
 		(ValueRange){rule->class, mapped->size, mapped->scale});
 
 	expr->use = palloc0(sizeof(ColumnUse));

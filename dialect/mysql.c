@@ -88,6 +88,11 @@ const char *const mysql_pinned_settings[] = {
 	{name " unsigned", type, CLASS_INT, .flags = TYPE_UNSIGNED, \
 	 .size = (digits)}
 
+#define DECIMAL(name) \
+	{name, NUMERICOID, CLASS_DECIMAL, MODIFIER_PRECISION, \
+	 .guard = has_fraction, .computed = &computed_decimal}, \
+	{name, NUMERICOID, CLASS_DECIMAL, MODIFIER_PRECISION}
+
 /* As text a FLOAT has six digits, and a DOUBLE(m,d) compares to d places. */
 #define WIDENED(name, type, class) \
 	{name, type, class, .read = "($1 * 1e0)", .value = "($1 * 1e0)"}
@@ -124,6 +129,32 @@ has_no_scale(const RemoteType *remote)
 	return remote->modifiers[1] == UNBOUNDED;
 }
 
+static bool
+has_fraction(const RemoteType *remote)
+{
+	return remote->modifiers[1] > 0;
+}
+
+/* That is the type of a view's NULL, which a result describes as text. */
+static bool
+has_width_zero(const RemoteType *remote)
+{
+	return remote->modifiers[0] == 0;
+}
+
+/* A quotient has more digits than its type, and only shows them to SQL. */
+static const TypeRule computed_decimal = {
+	"decimal",			NUMERICOID,		CLASS_DECIMAL,
+	MODIFIER_PRECISION, TYPE_UNINDEXED, .value = "ROUND($1, $2)"};
+
+/* Out of a function or a subquery, a BIT arrives as a digit. */
+static const TypeRule computed_bit = {"bit",
+									  BOOLOID,
+									  CLASS_BOOL,
+									  .flags = TYPE_UNINDEXED,
+									  .read = "($1 = 1)",
+									  .value = "($1 = 1)"};
+
 static const TypeRule mysql_types[] = {
 	{"tinyint", INT2OID, CLASS_INT, .flags = TYPE_MAY_BE_FLAG, .size = 3,
 	 .guard = has_width_one},
@@ -146,8 +177,8 @@ static const TypeRule mysql_types[] = {
 	{"year", INT2OID, CLASS_INT, .flags = TYPE_UNINDEXED, .size = 4,
 	 .value = "CAST($1 AS SIGNED)"},
 
-	{"decimal", NUMERICOID, CLASS_DECIMAL, MODIFIER_PRECISION},
-	{"decimal unsigned", NUMERICOID, CLASS_DECIMAL, MODIFIER_PRECISION},
+	DECIMAL("decimal"),
+	DECIMAL("decimal unsigned"),
 	WIDENED("float", FLOAT4OID, CLASS_FLOAT4),
 	WIDENED("float unsigned", FLOAT4OID, CLASS_FLOAT4),
 	{"double", FLOAT8OID, CLASS_FLOAT8, .guard = has_no_scale},
@@ -155,7 +186,7 @@ static const TypeRule mysql_types[] = {
 	WIDENED("double unsigned", FLOAT8OID, CLASS_FLOAT8),
 
 	{"bit", BOOLOID, CLASS_BOOL, .flags = TYPE_UNINDEXED,
-	 .guard = has_width_one, .value = "($1 = 1)"},
+	 .guard = has_width_one, .value = "($1 = 1)", .computed = &computed_bit},
 	{"bit", BITOID, CLASS_OPAQUE, MODIFIER_LENGTH},
 
 	STRING("char", VARCHAROID, MODIFIER_LENGTH, 0, TYPE_TRIMMED),
@@ -164,10 +195,12 @@ static const TypeRule mysql_types[] = {
 	STRING("text", TEXTOID, MODIFIER_NONE, 65535, 0),
 	STRING("mediumtext", TEXTOID, MODIFIER_NONE, 0, 0),
 	STRING("longtext", TEXTOID, MODIFIER_NONE, 0, 0),
-	STRING("enum", TEXTOID, MODIFIER_NONE, 255, 0),
-	STRING("set", TEXTOID, MODIFIER_NONE, 0, TYPE_UNINDEXED),
+	STRING("enum", TEXTOID, MODIFIER_NONE, 255, TYPE_TRIMMED),
+	STRING("set", TEXTOID, MODIFIER_NONE, 0, TYPE_TRIMMED | TYPE_UNINDEXED),
 	{"json", JSONBOID, CLASS_JSON},
 
+	{"binary", BYTEAOID, CLASS_OPAQUE, .guard = has_width_zero},
+	{"varbinary", BYTEAOID, CLASS_OPAQUE, .guard = has_width_zero},
 	{"binary", BYTEAOID, CLASS_BYTES, MODIFIER_LENGTH},
 	{"varbinary", BYTEAOID, CLASS_BYTES, MODIFIER_LENGTH},
 	{"tinyblob", BYTEAOID, CLASS_BYTES, .size = 255},

@@ -98,7 +98,8 @@ typedef struct TypeRule
 
 	/*
 	 * What an expression must say to mean the value that PostgreSQL reads.
-	 * Filters test the bare column too, so that its index can serve.
+	 * Filters test the bare column too, so that its index can serve.  $2 is the
+	 * column's scale.
 	 */
 	const char *value;
 
@@ -123,6 +124,9 @@ typedef struct TypeRule
 	 */
 	char *(*construct)(const char *spelling, const char *text, bool is_array,
 					   const char **problem);
+
+	/* Stands in for this rule where a view or a query may compute the column. */
+	const struct TypeRule *computed;
 } TypeRule;
 
 /* A remote type and its counterpart. */
