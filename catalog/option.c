@@ -44,6 +44,7 @@ static const OptionSpec option_table[] = {
 	{"parallel_workers", ON_TABLE, OPTION_INTEGER},
 	{"product", ON_TABLE, OPTION_TEXT},
 	{"row_estimate", ON_TABLE, OPTION_REAL, .minimum = -1},
+	{"view", ON_TABLE, OPTION_BOOLEAN, "false"},
 	{"rolls_back", ON_TABLE, OPTION_BOOLEAN, "true"},
 	{"unmerged", ON_TABLE, OPTION_BOOLEAN, "false"},
 	{"fingerprint", ON_TABLE, OPTION_TEXT},

@@ -221,6 +221,7 @@ record_table(LocalTable *table, const RemoteTable *remote, Product product)
 	options = option_set(options, "row_estimate", format_row_estimate(remote));
 	options =
 		option_set(options, "rolls_back", remote->rolls_back ? NULL : "false");
+	options = option_set(options, "view", remote->is_view ? "true" : NULL);
 	options = option_set(options, "unmerged", remote->unmerged ? "true" : NULL);
 	table->options = option_set(options, "fingerprint", fingerprint(table));
 }
@@ -276,6 +277,7 @@ recorded_table(const LocalTable *table, Product *product)
 	remote->schema = option_text(options, "schema_name");
 	remote->name = remote_table_name(table);
 	remote->rolls_back = option_bool(options, "rolls_back");
+	remote->is_view = option_bool(options, "view");
 	remote->unmerged = option_bool(options, "unmerged");
 	remote->rows = option_is_set(options, "row_estimate")
 					   ? option_real(options, "row_estimate")

@@ -116,9 +116,11 @@ fill_columns(TableFacts *facts, const LocalTable *local,
 	{
 		RemoteColumn *match =
 			match_column(remote, remote_column_name(column), dialect);
+		ColumnFacts *known = &facts->columns[column->attnum - 1];
 
-		facts->columns[column->attnum - 1] =
-			column_facts(context, column, match, dialect);
+		*known = column_facts(context, column, match, dialect);
+		if (remote->is_view && known->mapped.rule->computed != NULL)
+			known->mapped.rule = known->mapped.rule->computed;
 		unmatched = list_delete_ptr(unmatched, match);
 	}
 
@@ -192,6 +194,7 @@ fill_facts(CachedFacts *cached, Oid relid, Oid userid, RemoteTable *answer)
 	facts->schema = copy_text(GetMemoryChunkContext(facts), table->schema);
 	facts->rows = table->rows;
 	facts->rolls_back = table->rolls_back;
+	facts->is_view = table->is_view;
 	facts->unmerged = table->unmerged;
 	fill_columns(facts, local, table);
 

@@ -52,7 +52,8 @@ typedef struct TableFacts
 
 	char *schema; /* NULL leaves the name unqualified */
 	char *name;
-	char *query; /* if set, the table is this SELECT */
+	char *query;  /* if set, the table is this SELECT */
+	bool is_view; /* or a query */
 
 	double rows; /* negative if unknown */
 	bool rolls_back;
