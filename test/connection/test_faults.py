@@ -183,6 +183,8 @@ def weather(db, remote, **options):
         linked.attach(port=proxy.port, connect_retries=0, batch_size=BATCH, **options)
         storm = Storm(linked, proxy)
         storm.warm_up()
+        # A scan may open further connections and keep them, so one precedes both counts.
+        storm.work.scan(db)
         before = linked.footprint()
         faults = [name for name in WEIGHTS if NEEDS.get(name, "port") in storm.capabilities]
         for fault in storm.chance.choices(faults, [WEIGHTS[name] for name in faults], k=FAULTS):
@@ -190,6 +192,7 @@ def weather(db, remote, **options):
         storm.admin.close()
 
         assert storm.hits > 0
+        storm.work.scan(db)
         wait_until(lambda: linked.footprint().fits_in(before), f"the footprint {before}")
         db.execute("SELECT federate_disconnect()")
         wait_until(lambda: proxy.open_connections == 0, "the connections to close")
