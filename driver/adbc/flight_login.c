@@ -8,17 +8,15 @@
  * keeps a socket for half an hour, dialing again until it has one.  Any other
  * failure leaves us a connection to release.
  *
- * So we first call without a login, which finds the faults of the network and
- * of TLS.  If the server refuses that, the password goes in the header of an
- * ordinary call.  Most servers take it there, and answer with the token that
- * the driver then uses.  The handshake is left for those that do not.
+ * So before a password we make a call without a login, which finds the faults
+ * of the network and of TLS.  And we shut down the socket of a handshake that
+ * is refused.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
 #include <fcntl.h>
-#include <openssl/evp.h>
 #include <unistd.h>
 
 #include "driver/adbc/flight.h"
@@ -73,25 +71,6 @@ set_tls(Session *session)
 						 config->sslkey ? config->sslkey : config->sslcert);
 }
 
-static void
-append_basic_login(ByteBuffer *header, const LinkConfig *config)
-{
-	ByteBuffer login = {0};
-	char *end;
-
-	buffer_append_string(&login, config->user ? config->user : "");
-	buffer_append_char(&login, ':');
-	buffer_append_string(&login, config->password ? config->password : "");
-
-	buffer_append_string(header, "Basic ");
-	header->failed |= login.failed;
-	end = buffer_reserve(header, (login.length + 2) / 3 * 4);
-	if (!header->failed)
-		header->length += EVP_EncodeBlock((uint8 *) end, (uint8 *) login.data,
-										  (int) login.length);
-	buffer_free(&login);
-}
-
 static bool
 set_login(Session *session)
 {
@@ -105,13 +84,8 @@ set_login(Session *session)
 		return session_option(session, ADBC_OPTION_USERNAME, config->user) &&
 			   session_option(session, ADBC_OPTION_PASSWORD, config->password);
 
-	if (config->token == NULL)
-		append_basic_login(&header, config);
-	else
-	{
-		buffer_append_string(&header, "Bearer ");
-		buffer_append(&header, config->token, strcspn(config->token, "\r\n"));
-	}
+	buffer_append_string(&header, "Bearer ");
+	buffer_append(&header, config->token, strcspn(config->token, "\r\n"));
 	ok = header.failed ? session_out_of_memory(session)
 					   : session_option(session, OPTION("authorization_header"),
 										header.data);
@@ -211,10 +185,11 @@ static bool
 log_in(Session *session)
 {
 	const LinkConfig *config = session->config;
+	FlightLogin login = config->token != NULL ? LOGIN_TOKEN : LOGIN_HANDSHAKE;
 	bool answers_anyone;
 
-	if (config->token != NULL && !config->password_required)
-		return negotiate(session, LOGIN_HEADER);
+	if (login == LOGIN_TOKEN && !config->password_required)
+		return negotiate(session, login);
 
 	answers_anyone = negotiate(session, LOGIN_NONE);
 	if (!answers_anyone && !was_refused(session))
@@ -222,14 +197,7 @@ log_in(Session *session)
 	if (answers_anyone && config->password_required &&
 		!check_queries_need_login(session))
 		return false;
-	if (config->token != NULL)
-		return connect_once(session, LOGIN_HEADER);
-
-	/* If it answers anyone, we could not tell whether it heeds the header. */
-	if (answers_anyone)
-		return connect_once(session, LOGIN_HANDSHAKE);
-	return connect_once(session, LOGIN_HEADER) ||
-		   (was_refused(session) && connect_once(session, LOGIN_HANDSHAKE));
+	return connect_once(session, login);
 }
 
 bool

@@ -33,7 +33,7 @@ typedef enum SourceKind
 typedef enum FlightLogin
 {
 	LOGIN_NONE,
-	LOGIN_HEADER,
+	LOGIN_TOKEN,
 	LOGIN_HANDSHAKE
 } FlightLogin;
 

@@ -27,12 +27,6 @@ def test_logins(db, remote, source, option):
     assert len(db.rows(numbers(3))) == 3
 
 
-def test_server_that_takes_a_password_only_in_a_handshake(db, remote):
-    remote.create_server(db)
-    db.execute("ALTER USER MAPPING FOR CURRENT_USER SERVER src OPTIONS (SET user 'greeter')")
-    assert len(db.rows(numbers(3))) == 3
-
-
 def test_refused_logins_leave_no_connection(db, remote):
     with Proxy(remote.source.port) as proxy:
         remote.create_server(db, "src", proxy.port)

@@ -35,7 +35,8 @@ def test_a_refused_login_is_tried_once(db, remote, proxy):
     error = db.error(READ)
     assert error.sqlstate == "08001"
     assert "mistaken" not in error.message_detail
-    assert proxy.connections == 1
+    # Flight SQL first makes a call without a login.
+    assert proxy.connections == (2 if remote.source.scheme == "flightsql" else 1)
 
 
 def test_connect_timeout(db, remote, proxy):

@@ -13,7 +13,7 @@ query's comments make it behave otherwise:
     at=URI        the endpoints are said to be there
     as=TYPE       the first column is sent as this one of TYPES
 
-The user "greeter" has the same password, which is taken only in a handshake.
+A password is taken only in a handshake.
 A query that sleeps has a file in the folder "running". Removing that kills it.
 """
 
@@ -34,6 +34,7 @@ from pyarrow import flight
 
 SETTINGS = json.loads(Path(sys.argv[1]).read_text())
 TOKEN = f"token-{SETTINGS['password']}"
+LOGIN = base64.b64encode(f"{SETTINGS['user']}:{SETTINGS['password']}".encode()).decode()
 SCHEME = "grpc+tls" if "tls" in SETTINGS else "grpc+tcp"
 LOCATIONS = [f"{SCHEME}://{SETTINGS['host']}:{port}" for port in SETTINGS["ports"]]
 BATCH_ROWS = 16384
@@ -74,17 +75,13 @@ class Session(flight.ServerMiddleware):
         return {"authorization": f"Bearer {TOKEN}", "set-cookie": f"session={self.name}"}
 
 
-def basic(user):
-    return "Basic " + base64.b64encode(f"{user}:{SETTINGS['password']}".encode()).decode()
-
-
 class Login(flight.ServerMiddlewareFactory):
     def start_call(self, info, headers):
         offered = headers.get("authorization", [""])[0].rstrip("=")
-        accepted = [f"Bearer {TOKEN}", basic(SETTINGS["user"])]
-        if info.method == flight.FlightMethod.HANDSHAKE:
-            accepted.append(basic("greeter"))
-        if offered not in (login.rstrip("=") for login in accepted):
+        greets = info.method == flight.FlightMethod.HANDSHAKE
+        if offered != f"Bearer {TOKEN}" and not (
+            greets and offered == f"Basic {LOGIN}".rstrip("=")
+        ):
             raise flight.FlightUnauthenticatedError("wrong password or token")
         cookie = re.search(r"session=(\w+)", headers.get("cookie", [""])[0])
         if cookie and cookie[1] not in catalogs:
