@@ -87,13 +87,7 @@ mapped_column(Scope *scope, const ScopeTable *table, const ColumnFacts *column)
 					 !(rule->flags & TYPE_ZERO_IS_NULL);
 	expr->opaque = rule->class == CLASS_OPAQUE &&
 				   (!scope->translation->builtins || rule->read != NULL);
-	expr->foreign_text =
-		scope->translation->builtins &&
-		(column->collation != NULL || (GetDatabaseEncoding() != PG_UTF8 &&
-									   type_is_collatable(mapped->type)));
-
-	if (expr->foreign_text && column->collation != NULL)
-		expr->encoding = Max(pg_char_to_encoding(column->collation), 0);
+	describe_text_column(scope, expr);
 
 	if (rule->doubt != NULL)
 		add_doubt(scope, sql_fill1(rule->doubt, name),
@@ -153,12 +147,13 @@ declared_numeric(Scope *scope, RemoteExpr *expr, int32 typmod)
 }
 
 static RemoteExpr *
-declared_text(Scope *scope, RemoteExpr *expr, Oid type)
+declared_text(Scope *scope, RemoteExpr *expr, Oid type, int32 typmod)
 {
 	bool trimmed = (expr->use->column->mapped.rule->flags & TYPE_TRIMMED) != 0;
 
 	if (type != BPCHAROID)
-		return expr->type == BPCHAROID ? NULL : expr;
+		return expr->type == BPCHAROID ? NULL
+									   : cut_to_length(scope, expr, typmod);
 	return trimmed ? expr : without_padding(scope, expr);
 }
 
@@ -186,8 +181,9 @@ as_declared(Scope *scope, RemoteExpr *expr, Oid type, int32 typmod)
 					   ? declared_numeric(scope, expr, typmod)
 					   : NULL;
 		case CLASS_TEXT:
-			return stored == CLASS_TEXT ? declared_text(scope, expr, type)
-										: NULL;
+			return stored == CLASS_TEXT
+					   ? declared_text(scope, expr, type, typmod)
+					   : NULL;
 		case CLASS_TIMESTAMP:
 		case CLASS_TIMESTAMPTZ:
 			if (stored == CLASS_DATE && type == TIMESTAMPOID)
@@ -204,7 +200,7 @@ as_declared(Scope *scope, RemoteExpr *expr, Oid type, int32 typmod)
 
 /* The same between two of PostgreSQL's own types. */
 static RemoteExpr *
-as_declared_builtin(RemoteExpr *expr, Oid type)
+as_declared_builtin(Scope *scope, RemoteExpr *expr, Oid type, int32 typmod)
 {
 	ValueClass class = class_of_type(type);
 	RemoteExpr *cast;
@@ -212,13 +208,23 @@ as_declared_builtin(RemoteExpr *expr, Oid type)
 	if (class != expr->range.class)
 		return NULL;
 	if (class == CLASS_TEXT)
-		return type != BPCHAROID && expr->type != BPCHAROID ? expr : NULL;
+		return type != BPCHAROID ? declared_text(scope, expr, type, typmod)
+								 : NULL;
 	if (class != CLASS_INT)
 		return NULL;
 
 	cast = builtin_cast(expr, type);
 	cast->narrow = expr;
 	return cast;
+}
+
+/* Whether the declared type has room for digits that the type's rule rounds. */
+static bool
+keeps_stray_digits(const ColumnFacts *column, Oid type, int32 typmod)
+{
+	return (column->mapped.rule->flags & TYPE_LOOSE_SCALE) &&
+		   type == NUMERICOID &&
+		   (typmod < 0 || numeric_scale_of(typmod) > column->mapped.scale);
 }
 
 static RemoteExpr *
@@ -237,6 +243,11 @@ translate_column(Scope *scope, const ScopeTable *table,
 	if (table->item->table->access.invalid_is_null &&
 		null_if_invalid(scope, expr, table) == NULL)
 		return NULL;
+	if (keeps_stray_digits(column, type, typmod))
+		add_doubt(scope,
+				  sql_fill2("$1 <> $2", expr->sql,
+							column_name(scope, table->alias, column)),
+				  "the column may hold more decimals than its type");
 	if (type == expr->type &&
 		(typmod == column->mapped.typmod || (typmod < 0 && type != BPCHAROID)))
 		return expr;
@@ -249,7 +260,7 @@ translate_column(Scope *scope, const ScopeTable *table,
 					   ? expr
 					   : NULL;
 	else if (scope->translation->builtins)
-		declared = as_declared_builtin(expr, type);
+		declared = as_declared_builtin(scope, expr, type, typmod);
 	else
 		declared = as_declared(scope, expr, type, typmod);
 
@@ -272,6 +283,7 @@ RemoteExpr *
 translate_var(Scope *scope, Var *var)
 {
 	ScopeTable *table = find_table(scope, var->varno);
+	RemoteExpr *column;
 
 	if (table == NULL)
 		return refuse(scope, "a column of a semi-join is needed outside it");
@@ -279,6 +291,8 @@ translate_var(Scope *scope, Var *var)
 		return refuse(scope, "whole rows and system columns are never sent");
 	if (table->item->subquery != NULL)
 		return copy_remote(list_nth(table->columns, var->varattno - 1));
-	return translate_column(scope, table,
-							&table->item->table->columns[var->varattno - 1]);
+
+	column = translate_column(scope, table,
+							  &table->item->table->columns[var->varattno - 1]);
+	return column != NULL ? with_known_collation(scope, column) : NULL;
 }

@@ -75,7 +75,7 @@ compare_alike(const Scope *scope, const RemoteExpr *left,
 	if ((left->type == TIMESTAMPTZOID) != (right->type == TIMESTAMPTZOID))
 		return false;
 	if (scope->translation->builtins)
-		return true;
+		return strcmp(own_collation(left), own_collation(right)) == 0;
 	if (comparison_would_round(scope->dialect->limits, left->range,
 							   right->range))
 		return false;
@@ -158,10 +158,12 @@ bare_equality(const Scope *scope, const RemoteExpr *left, const Sql *left_key,
 {
 	if (left->bare_kind == BARE_ROUNDED || right->bare_kind == BARE_ROUNDED ||
 		bare_literal(left) != NULL || bare_literal(right) != NULL ||
+		((left->gaps.flags | right->gaps.flags) & GAP_COLUMNS) ||
 		!bare_test_holds(scope, COMPARE_EQUAL, left, left_key))
 		return NIL;
 
-	if (left->range.class == CLASS_TEXT &&
+	if ((left->range.class == CLASS_TEXT || left->foreign_text ||
+		 right->foreign_text) &&
 		(left->bare == NIL || right->bare == NIL ||
 		 !collate_alike(left->use->column, right->use->column)))
 		return NIL;
@@ -199,6 +201,17 @@ compare_bare_dates(const Scope *scope, Comparison comparison,
 								left_is_greater ? right->bare : left->bare)));
 }
 
+/* Only PostgreSQL is sure to hash a join that its indexes do not serve. */
+static bool
+would_compare_all_pairs(const Scope *scope, const RemoteExpr *left,
+						const RemoteExpr *right)
+{
+	return left->bare != NIL && right->bare != NIL &&
+		   ((left->gaps.flags | right->gaps.flags) & GAP_COLUMNS) &&
+		   !scope->translation->builtins &&
+		   has_rule(scope, OP_LOOSE_EQUAL, CLASS_TEXT);
+}
+
 /* Compares two things that the source computes. */
 RemoteExpr *
 compare_remote(Scope *scope, Comparison comparison, RemoteExpr *left,
@@ -216,6 +229,9 @@ compare_remote(Scope *scope, Comparison comparison, RemoteExpr *left,
 	if (filter &&
 		(exact = compare_bare_dates(scope, comparison, left, right)) != NIL)
 		return remote_condition(exact);
+	if (filter && comparison == COMPARE_EQUAL &&
+		would_compare_all_pairs(scope, left, right))
+		return refuse(scope, "no index of the source finds all equal values");
 
 	left_key = comparison_key(scope, comparison, left, collation);
 	right_key = comparison_key(scope, comparison, right, collation);

@@ -17,15 +17,28 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
+/* Whether a decimal may need more digits than a literal has, to be placed. */
+static bool
+may_outgrow_literals(const Scope *scope, const TestSpec *spec)
+{
+	return !scope->translation->builtins &&
+		   spec->range.class == CLASS_DECIMAL &&
+		   compared_type(spec) == NUMERICOID &&
+		   (!is_bounded(spec->range) ||
+			spec->range.size > scope->dialect->limits->decimal_digits);
+}
+
 /*
- * Where everyday text has no literal, a filter on a parameter is rechecked, so
- * that such a value can let all rows through.  Elsewhere it is refused.
+ * A parameter's value that has no literal can only let all rows through, which
+ * takes a filter.  Where that is everyday text, the filter is rechecked.
  */
 static bool
-allow_for_unfit_text(Scope *scope, const TestSpec *spec)
+allow_for_unfit_values(Scope *scope, const TestSpec *spec)
 {
 	const char *const reason = "the source cannot search for every character";
 
+	if (!spec->filter && may_outgrow_literals(scope, spec))
+		return refuse(scope, "the source cannot express every number");
 	if (!scope->dialect->limits->misses_high_characters ||
 		class_of_type(compared_type(spec)) != CLASS_TEXT)
 		return true;
@@ -58,7 +71,7 @@ finish_test(Scope *scope, ValueTest *test, Expr *value)
 			return remote_condition(sql);
 	}
 
-	if (!allow_for_unfit_text(scope, &test->spec) ||
+	if (!allow_for_unfit_values(scope, &test->spec) ||
 		(parameter = add_parameter(scope, value)) == NO_PARAMETER)
 		return NULL;
 	test->spec.is_rechecked = test->spec.filter && scope->inexact != NULL;
@@ -103,7 +116,8 @@ choose_operands(Scope *scope, ValueTest *test, const RemoteExpr *operand,
 	}
 	if (test->exact != NIL)
 		return true;
-	if (test->bare == NIL || operand->bare_kind == BARE_ROUNDED)
+	if (test->bare == NIL || operand->bare_kind == BARE_ROUNDED ||
+		operand->gaps.flags != 0)
 		return false;
 
 	add_doubt(scope, NIL, scope->translation->refusal);
@@ -116,8 +130,7 @@ logic_suffices(Scope *scope, const TestSpec *spec, const RemoteExpr *operand)
 {
 	if (spec->kind != TEST_SCALAR)
 		return may_combine(scope, spec->filter && !sql_has_holes(operand->sql));
-	return spec->value_type != TIMESTAMPTZOID || !crosses_time_zone(spec) ||
-		   may_combine(scope, spec->filter);
+	return !crosses_time_zone(spec) || may_combine(scope, spec->filter);
 }
 
 /*
@@ -150,12 +163,11 @@ describe_test(TestSpec *spec, const RemoteExpr *operand, Expr *value)
 	spec->operand_type = operand->type;
 	spec->encoding = operand->range.class == CLASS_TEXT ? operand->encoding : 0;
 	spec->bare_kind = operand->bare_kind;
+	spec->gaps = operand->gaps;
+	spec->is_zoned = operand->is_zoned;
 	spec->value_type = getBaseType(exprType((Node *) value));
 
-	if (operand->is_zoned && spec->kind == TEST_SCALAR)
-		value = as_instant(value);
-	else
-		value = as_text_value(value, spec);
+	value = as_text_value(value, spec);
 	spec->value_type = getBaseType(exprType((Node *) value));
 	return value;
 }
@@ -166,11 +178,7 @@ test_against_value(Scope *scope, TestSpec spec, Expr *remote, Expr *value,
 				   Oid collation)
 {
 	bool is_scalar = spec.kind == TEST_SCALAR;
-	bool takes_zoned =
-		is_scalar || exprType((Node *) value) == TIMESTAMPTZARRAYOID;
-	RemoteExpr *operand =
-		narrowest(takes_zoned ? translate_ordinal(scope, remote)
-							  : translate_value(scope, remote));
+	RemoteExpr *operand = narrowest(translate_ordinal(scope, remote));
 	ValueTest test = {spec};
 
 	if (operand == NULL)

@@ -137,7 +137,7 @@ translate_like(Scope *scope, const Call *call)
 
 	text = folds ? change_case(scope, OP_LOWER, linitial(call->args),
 							   call->collation)
-				 : translate_value(scope, linitial(call->args));
+				 : narrowest(translate_value(scope, linitial(call->args)));
 	if (text == NULL)
 		return NULL;
 	if (folds)

@@ -81,6 +81,7 @@ typedef struct RemoteExpr
 	ColumnUse *use;
 	Sql *bare;
 	BareKind bare_kind;
+	BareGaps gaps;
 
 	/* For a cast that changes no value: its argument. */
 	struct RemoteExpr *narrow;

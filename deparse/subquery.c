@@ -45,6 +45,14 @@ hidden_bindings(List *bindings)
 	return result;
 }
 
+/* Whether an expression has the column in the form that it is read in. */
+static bool
+arrives_as_read(const TypeRule *rule)
+{
+	return rule->read == NULL &&
+		   (rule->value == NULL || (rule->flags & TYPE_CHECKED));
+}
+
 /* What a subquery returns for a target; an opaque column in its read form. */
 RemoteExpr *
 translate_subquery_result(Scope *scope, Expr *target)
@@ -54,7 +62,7 @@ translate_subquery_result(Scope *scope, Expr *target)
 	if (value == NULL || !require_exact(scope))
 		return NULL;
 	if (value->opaque && value->use != NULL &&
-		value->use->column->mapped.rule->read != NULL)
+		!arrives_as_read(value->use->column->mapped.rule))
 		return refuse(scope, "a subquery returns remote type %s",
 					  value->use->column->remote_type);
 	return value;

@@ -94,6 +94,13 @@ extern Sql *column_read(const Scope *scope, const ScopeTable *table,
 						const ColumnFacts *column);
 extern RemoteExpr *translate_var(Scope *scope, Var *var);
 
+/* text_column.c */
+extern void describe_text_column(const Scope *scope, RemoteExpr *column);
+extern RemoteExpr *cut_to_length(Scope *scope, RemoteExpr *column,
+								 int32 typmod);
+extern const char *own_collation(const RemoteExpr *expr);
+extern RemoteExpr *with_known_collation(const Scope *scope, RemoteExpr *column);
+
 /* collation.c */
 extern bool collation_equates_bytes(Scope *scope, Oid collation);
 extern bool collation_orders_code_points(Scope *scope, Oid collation);
@@ -220,7 +227,6 @@ extern RemoteExpr *translate_days_between(Scope *scope, const Call *call);
 extern RemoteExpr *truncate_time(Scope *scope, Expr *unit, RemoteExpr *time);
 
 /* zoned.c */
-extern Expr *as_instant(Expr *expr);
 extern RemoteExpr *translate_zoned(Scope *scope, const Call *call);
 extern RemoteExpr *bound_zoned_cut(Scope *scope, Comparison comparison,
 								   Expr *cut, Expr *value);

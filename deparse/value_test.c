@@ -15,6 +15,7 @@
 #include "common/string.h"
 #include "compat.h"
 #include "deparse/value_test.h"
+#include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
@@ -192,6 +193,57 @@ static const int folded[FIT_UNKNOWN][NUM_COMPARISONS] = {
 };
 /* clang-format on */
 
+static bool
+is_full_length(BareGaps gaps, const char *string)
+{
+	return gaps.cut_length > 0 && pg_mbstrlen(string) >= gaps.cut_length;
+}
+
+static bool
+has_gap_character(BareGaps gaps, const char *string)
+{
+	return ((gaps.flags & GAP_BACKSLASH) && strchr(string, '\\') != NULL) ||
+		   ((gaps.flags & GAP_NON_ASCII) && !pg_is_ascii(string));
+}
+
+/* Whether the bare column may differ from a value that the operand equals. */
+static bool
+falls_in_gap(const ValueTest *test, Datum value)
+{
+	const char *string;
+
+	if (test->bare == NIL || !(test->spec.gaps.flags & GAP_COLUMNS))
+		return false;
+
+	string = TextDatumGetCString(value);
+	return is_full_length(test->spec.gaps, string) ||
+		   has_gap_character(test->spec.gaps, string);
+}
+
+/*
+ * Equality with such a value.  Where only spaces may follow it, an index can
+ * still find the range, for every collation puts a digit after those.
+ */
+static Sql *
+equal_in_gap(Product product, const ValueTest *test, const char *string,
+			 const char *literal)
+{
+	ValueTest exact = {test->spec, test->exact};
+	ValueTest bare = {test->spec, NIL, test->bare, test->fit_literal};
+	Sql *sql = compare_literal(product, &exact, COMPARE_EQUAL, literal);
+	const char *bound;
+
+	if (has_gap_character(test->spec.gaps, string) ||
+		fit_value(product, test->spec.range,
+				  CStringGetTextDatum(psprintf("%s9", string)), TEXTOID,
+				  &bound) != FIT_EXACT)
+		return sql;
+	return sql_fill3("($1 AND $2 AND $3)",
+					 compare_literal(product, &bare, COMPARE_AT_LEAST, literal),
+					 compare_literal(product, &bare, COMPARE_AT_MOST, bound),
+					 sql);
+}
+
 /* Only equality is tested on text in another encoding. */
 static Fit
 fit_to_operand(Product product, const ValueTest *test, Datum value, Oid type,
@@ -217,6 +269,8 @@ compare_value(Product product, const ValueTest *test, Comparison comparison,
 	outcome = folded[fit][comparison];
 	if (outcome == NEVER || outcome == ALWAYS)
 		return constant_result(test, outcome == ALWAYS);
+	if (falls_in_gap(test, value))
+		return equal_in_gap(product, test, TextDatumGetCString(value), literal);
 
 	if (test->bare != NIL && test->spec.bare_kind == BARE_ROUNDED)
 		tests = rounded_bounds(product, test, comparison, value, type);
@@ -265,9 +319,11 @@ array_test(Product product, const ValueTest *test, ArrayType *array)
 		!crosses_time_zone(spec) &&
 		(spec->range.class != CLASS_DECIMAL ||
 		 !dialect_has(product.dialect, FEATURE_TWO_VALUED));
+	ValueTest without_bare = {*spec, test->exact};
 	ArrayIterator iterator = array_create_iterator(array, 0, NULL);
 	List *literals = NIL;
 	List *national = NIL;
+	List *in_gaps = NIL;
 	List *tests = NIL;
 	Sql *previous = NIL;
 	Datum value;
@@ -282,10 +338,14 @@ array_test(Product product, const ValueTest *test, ArrayType *array)
 		if (listed && !isnull &&
 			fit_to_operand(product, test, value, type, &literal) == FIT_EXACT)
 		{
-			if (is_national_literal(product.dialect, spec->range.class, value))
-				national = lappend(national, unconstify(char *, literal));
-			else
-				literals = lappend(literals, unconstify(char *, literal));
+			List **list =
+				is_national_literal(product.dialect, spec->range.class, value)
+					? &national
+					: &literals;
+
+			if (falls_in_gap(test, value))
+				list = &in_gaps;
+			*list = lappend(*list, unconstify(char *, literal));
 			continue;
 		}
 
@@ -297,6 +357,7 @@ array_test(Product product, const ValueTest *test, ArrayType *array)
 			tests = lappend(tests, single);
 		previous = single;
 	}
+	tests = list_concat(list_tests(product, &without_bare, in_gaps), tests);
 	tests = list_concat(list_tests(product, test, national), tests);
 	return sql_combine(list_concat(list_tests(product, test, literals), tests),
 					   any);
@@ -331,7 +392,7 @@ value_test_sql(Product product, const ValueTest *test, Datum value, bool isnull)
 
 	/* PostgreSQL parses one array much faster than a list of its elements. */
 	if (dialect_has(product.dialect, FEATURE_BUILTINS) && spec->encoding == 0 &&
-		!crosses_time_zone(spec))
+		spec->gaps.cut_length == 0 && !crosses_time_zone(spec))
 	{
 		fit_value(product, spec->range, value, spec->value_type, &literal);
 		return quantified_test(product, test, literal);
@@ -345,6 +406,8 @@ value_test_outline(Product product, const ValueTest *test,
 {
 	const TestSpec *spec = &test->spec;
 
+	if (spec->shift_days != 0)
+		placeholder = psprintf("%s %+d days", placeholder, spec->shift_days);
 	if (spec->kind == TEST_SCALAR)
 		return compare_literal(product, test, spec->comparison, placeholder);
 	if (is_pattern_test(test))

@@ -50,6 +50,13 @@ typedef enum BareKind
 	BARE_SAME
 } BareKind;
 
+/* The text that a test of the bare column for equality cannot be sure to find */
+typedef struct BareGaps
+{
+	int flags;		/* GAP_ */
+	int cut_length; /* a value this long may have more spaces there; or 0 */
+} BareGaps;
+
 /* The part of a test that holds no pointers. */
 typedef struct TestSpec
 {
@@ -59,6 +66,13 @@ typedef struct TestSpec
 	Oid operand_type;
 	Oid value_type; /* of the array, where it is one */
 	BareKind bare_kind;
+	BareGaps gaps;
+
+	/* The operand is a wall time that stands for its instant in the zone. */
+	bool is_zoned;
+
+	/* To be added to the value, as an instant */
+	int shift_days;
 
 	/* Of a PostgreSQL source that cannot take all of Unicode; or 0 */
 	int encoding;
@@ -84,7 +98,7 @@ typedef struct ValueTest
 /* The type of the value, or for ANY and ALL that of its elements. */
 extern Oid compared_type(const TestSpec *spec);
 
-/* Whether one side is an instant, and the other a date or a wall time. */
+/* Whether the session's time zone has a part in the test. */
 extern bool crosses_time_zone(const TestSpec *spec);
 
 /* These return NULL where the source has no way to express the test. */

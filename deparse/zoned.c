@@ -19,11 +19,8 @@
 
 #include "catalog/pg_type.h"
 #include "deparse/translate.h"
-#include "nodes/makefuncs.h"
-#include "nodes/nodeFuncs.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
-#include "utils/timestamp.h"
 
 /* No zone's wall time is further than this from another's. */
 #define ZONE_SLACK_DAYS 2
@@ -51,26 +48,6 @@ last_argument(const Expr *call)
 	return llast(((const FuncExpr *) call)->args);
 }
 
-static Expr *
-make_call(Oid function, List *args)
-{
-	return (Expr *) makeFuncExpr(function, TIMESTAMPTZOID, args, InvalidOid,
-								 InvalidOid, COERCE_IMPLICIT_CAST);
-}
-
-/* A date or a wall time as the instant that PostgreSQL would compare. */
-Expr *
-as_instant(Expr *expr)
-{
-	Oid type = getBaseType(exprType((Node *) expr));
-
-	if (type == TIMESTAMPTZOID)
-		return expr;
-	return make_call(type == DATEOID ? F_TIMESTAMPTZ_DATE
-									 : F_TIMESTAMPTZ_TIMESTAMP,
-					 list_make1(expr));
-}
-
 /* How many days a call can take off its last argument; 0 for other calls. */
 static int
 days_cut(const Expr *expr)
@@ -94,16 +71,10 @@ days_cut(const Expr *expr)
 static RemoteExpr *
 bound_instant(Scope *scope, Expr *instant, Expr *value, int days)
 {
-	Interval *span = palloc0(sizeof(Interval));
-	Const *shift = makeConst(INTERVALOID, -1, InvalidOid, sizeof(Interval),
-							 IntervalPGetDatum(span), false, false);
-	Expr *bound = make_call(F_TIMESTAMPTZ_PL_INTERVAL,
-							list_make2(as_instant(value), shift));
+	TestSpec spec = {TEST_SCALAR, days < 0 ? COMPARE_AT_LEAST : COMPARE_AT_MOST,
+					 .shift_days = days, .filter = true};
 
-	span->day = days;
-	return translate_comparison(scope,
-								days < 0 ? COMPARE_AT_LEAST : COMPARE_AT_MOST,
-								list_make2(instant, bound), InvalidOid, true);
+	return test_against_value(scope, spec, instant, value, InvalidOid);
 }
 
 /* A superset of the filter "cut <comparison> value"; NULL if there is none. */

@@ -17,8 +17,37 @@
 bool
 crosses_time_zone(const TestSpec *spec)
 {
-	return (compared_type(spec) == TIMESTAMPTZOID) !=
-		   (spec->operand_type == TIMESTAMPTZOID);
+	return spec->is_zoned || (compared_type(spec) == TIMESTAMPTZOID) !=
+								 (spec->operand_type == TIMESTAMPTZOID);
+}
+
+static Timestamp
+end_of_range(bool is_last)
+{
+	return is_last ? END_TIMESTAMP - 1 : MIN_TIMESTAMP;
+}
+
+/* Compares with a value between an end of the range and the infinity there. */
+static Sql *
+compare_past_end(Product product, const ValueTest *test, Comparison comparison,
+				 bool is_late)
+{
+	Datum end = TimestampGetDatum(end_of_range(is_late));
+	Oid type = test->spec.operand_type == TIMESTAMPTZOID ? TIMESTAMPTZOID
+														 : TIMESTAMPOID;
+	Sql *less = compare_value(
+		product, test, is_late ? COMPARE_AT_MOST : COMPARE_LESS, end, type);
+	Sql *greater = compare_value(
+		product, test, is_late ? COMPARE_GREATER : COMPARE_AT_LEAST, end, type);
+
+	if (less == NULL || greater == NULL)
+		return NULL;
+	if (!comparison_orders(comparison))
+		return sql_combine(list_make2(less, greater),
+						   comparison == COMPARE_NOT_EQUAL);
+	return comparison == COMPARE_LESS || comparison == COMPARE_AT_MOST
+			   ? less
+			   : greater;
 }
 
 static Sql *
@@ -28,7 +57,7 @@ compare_wall_time(Product product, const ValueTest *test, Comparison comparison,
 	Timestamp wall = instant + offset * USECS_PER_SEC;
 
 	if (!IS_VALID_TIMESTAMP(wall))
-		return NULL;
+		return compare_past_end(product, test, comparison, wall > 0);
 	return compare_value(product, test, comparison, TimestampGetDatum(wall),
 						 TIMESTAMPOID);
 }
@@ -68,29 +97,52 @@ compare_instant(Product product, const ValueTest *test, TimestampTz instant)
 	return sql_template("(($1 AND $2) OR ($3 AND $4))", parts);
 }
 
+/* Beyond the range, returns its end and sets *overflow to that side's sign. */
+static TimestampTz
+instant_of(Datum value, Oid type, int *overflow)
+{
+	TimestampTz instant;
+
+	*overflow = 0;
+	if (type == TIMESTAMPTZOID)
+		return DatumGetTimestampTz(value);
+
+	instant =
+		type == DATEOID
+			? date2timestamptz_opt_overflow(DatumGetDateADT(value), overflow)
+			: timestamp2timestamptz_opt_overflow(DatumGetTimestamp(value),
+												 overflow);
+	return *overflow != 0 ? end_of_range(*overflow > 0) : instant;
+}
+
 /* Brings the value to the operand's side of the time zone, if they differ. */
 Sql *
 scalar_test_sql(Product product, const ValueTest *test, Datum value, Oid type)
 {
-	bool operand_is_instant = test->spec.operand_type == TIMESTAMPTZOID;
+	const TestSpec *spec = &test->spec;
+	TimestampTz instant;
+	int overflow;
 
-	if (type == TIMESTAMPTZOID && !operand_is_instant)
+	if (!crosses_time_zone(spec) && spec->shift_days == 0)
+		return compare_value(product, test, spec->comparison, value, type);
+
+	instant = instant_of(value, type, &overflow);
+	if (spec->shift_days != 0 && !TIMESTAMP_NOT_FINITE(instant))
 	{
-		if (!TIMESTAMP_NOT_FINITE(DatumGetTimestampTz(value)))
-			return compare_instant(product, test, DatumGetTimestampTz(value));
-		type = TIMESTAMPOID;
+		int64 shift = spec->shift_days * USECS_PER_DAY;
+
+		overflow = instant > end_of_range(true) - Max(shift, 0) ? 1
+				   : instant + shift < MIN_TIMESTAMP			? -1
+																: 0;
+		if (overflow == 0)
+			instant += shift;
 	}
-	else if (type == TIMESTAMPOID && operand_is_instant)
-	{
-		value = DirectFunctionCall1(timestamp_timestamptz, value);
-		type = TIMESTAMPTZOID;
-	}
-	else if (type == DATEOID && operand_is_instant &&
-			 DatumGetDateADT(value) <
-				 TIMESTAMP_END_JULIAN - POSTGRES_EPOCH_JDATE - 1)
-	{
-		value = DirectFunctionCall1(date_timestamptz, value);
-		type = TIMESTAMPTZOID;
-	}
-	return compare_value(product, test, test->spec.comparison, value, type);
+
+	if (overflow != 0)
+		return compare_past_end(product, test, spec->comparison, overflow > 0);
+	if (spec->operand_type != TIMESTAMPTZOID && !TIMESTAMP_NOT_FINITE(instant))
+		return compare_instant(product, test, instant);
+	return compare_value(
+		product, test, spec->comparison, TimestampTzGetDatum(instant),
+		spec->operand_type == TIMESTAMPTZOID ? TIMESTAMPTZOID : TIMESTAMPOID);
 }

@@ -97,6 +97,9 @@ typedef struct CatalogQueries
 	bool schema_is_database; /* a URL's database is the default schema */
 	bool ignores_column_case;
 
+	/* A result may give a view's column another type than "columns" does. */
+	bool retypes_views;
+
 	/* The rules for text need a code page, which only "columns" can tell. */
 	bool hides_code_pages;
 } CatalogQueries;

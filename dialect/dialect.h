@@ -186,6 +186,11 @@ typedef struct Limits
 	bool misses_high_characters;
 } Limits;
 
+/* What OP_LOOSE_EQUAL may fail to find in a column, or raise an error for. */
+#define GAP_COLUMNS	  0x01 /* the text of another column */
+#define GAP_BACKSLASH 0x02 /* a literal with a backslash */
+#define GAP_NON_ASCII 0x04 /* a literal with a character beyond ASCII */
+
 /* Isolation levels, as the server option names them. */
 typedef enum Isolation
 {
@@ -299,6 +304,12 @@ struct Dialect
 	 * with a bare column of this collation.  NULL if it needs none.
 	 */
 	const char *(*fit_literal)(const char *collation);
+
+	/*
+	 * The GAP_ flags of a text column with this collation, which is NULL if
+	 * unknown.  Without the function there are none.
+	 */
+	int (*bare_gaps)(const char *collation);
 
 	/* Where OP_LOOSE_LIKE holds.  NULL means under every collation. */
 	bool (*finds_prefixes)(const char *collation);

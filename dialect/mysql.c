@@ -250,6 +250,24 @@ mysql_fit_literal(const char *collation)
 }
 
 /*
+ * The Japanese character sets have two codes for some characters, and a literal
+ * is converted to one of them.
+ */
+int
+mysql_bare_gaps(const char *collation)
+{
+	if (collation == NULL)
+		return GAP_COLUMNS | GAP_BACKSLASH | GAP_NON_ASCII;
+	if (strncmp(collation, "cp932_", strlen("cp932_")) == 0 ||
+		strncmp(collation, "eucjpms_", strlen("eucjpms_")) == 0)
+		return GAP_COLUMNS | GAP_NON_ASCII;
+	if (strncmp(collation, "sjis_", strlen("sjis_")) == 0 ||
+		strncmp(collation, "ujis_", strlen("ujis_")) == 0)
+		return GAP_COLUMNS | GAP_BACKSLASH;
+	return 0;
+}
+
+/*
  * LIKE 'abc%' reads an index up to 'abc' and the collation's greatest
  * character.  Several collations have that wrong, and then miss the rows that
  * go on with an emoji or a control character.  These have it right.
@@ -288,6 +306,7 @@ const Dialect mysql_dialect = {
 	.types = mysql_types,
 	.rules = mysql_rules,
 	.fit_literal = mysql_fit_literal,
+	.bare_gaps = mysql_bare_gaps,
 	.finds_prefixes = mysql_finds_prefixes,
 };
 
@@ -307,5 +326,6 @@ const Dialect mariadb_dialect = {
 	.types = mariadb_types,
 	.rules = mariadb_rules,
 	.fit_literal = mysql_fit_literal,
+	.bare_gaps = mysql_bare_gaps,
 	.finds_prefixes = mysql_finds_prefixes,
 };

@@ -44,6 +44,7 @@
 extern const char *const mysql_pinned_settings[];
 
 extern const char *mysql_fit_literal(const char *collation);
+extern int mysql_bare_gaps(const char *collation);
 extern bool mysql_finds_prefixes(const char *collation);
 
 #endif /* FEDERATE_DIALECT_MYSQL_H */

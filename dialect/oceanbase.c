@@ -57,5 +57,6 @@ const Dialect oceanbase_dialect = {
 	.types = oceanbase_types,
 	.rules = oceanbase_rules,
 	.fit_literal = mysql_fit_literal,
+	.bare_gaps = mysql_bare_gaps,
 	.finds_prefixes = mysql_finds_prefixes,
 };

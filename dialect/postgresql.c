@@ -141,13 +141,17 @@ static const SessionRules postgresql_session = {
 	"coalesce(b.typmod, a.atttypmod))"
 
 /*
- * Text is known to be UTF-8 under a deterministic collation unless this names
- * the encoding or the collation that it has instead.
+ * Text is known to be UTF-8 under the default collation or "C" unless this says
+ * what it has instead: an encoding, a nondeterministic collation, or an
+ * encoding and a collation with a slash between them.
  */
 #define COLLATION \
-	"CASE WHEN getdatabaseencoding() <> 'UTF8' AND a.attcollation <> 0 " \
-	"THEN getdatabaseencoding()::text ELSE (SELECT collname::text " \
-	"FROM pg_collation WHERE oid = a.attcollation AND NOT collisdeterministic) END"
+	"CASE WHEN a.attcollation NOT IN (0, 100, 950) THEN (SELECT " \
+	"CASE WHEN collisdeterministic OR getdatabaseencoding() <> 'UTF8' " \
+	"THEN getdatabaseencoding() || '/' ELSE '' END || collname " \
+	"FROM pg_collation WHERE oid = a.attcollation) " \
+	"WHEN a.attcollation <> 0 " \
+	"THEN nullif(getdatabaseencoding()::text, 'UTF8') END"
 
 static const CatalogQueries postgresql_catalog = {
 	.schemas = "SELECT nspname::text, "

@@ -148,6 +148,8 @@ static const CatalogQueries sqlite_catalog = {
 		"WHERE m.type = 'table' AND k.\"table\" = $2 COLLATE NOCASE "
 		"AND m.name <> $2 COLLATE NOCASE",
 	.ignores_column_case = true,
+	.retypes_views =
+		true, /* a UNION's types are its first or its last part's */
 };
 
 const Dialect sqlite_dialect = {

@@ -164,7 +164,7 @@ decimal_rule(int precision, int scale)
 		MemoryContext caller = MemoryContextSwitchTo(TopMemoryContext);
 
 		*rule = (TypeRule){"decimal", NUMERICOID, CLASS_DECIMAL,
-						   .flags = TYPE_UNINDEXED};
+						   .flags = TYPE_UNINDEXED | TYPE_LOOSE_SCALE};
 		if (is_wide)
 			rule->doubt = psprintf("NOT ($1 BETWEEN -1e%d AND 1e%d)",
 								   DBL_DIG - scale, DBL_DIG - scale);

@@ -79,6 +79,9 @@ typedef enum TypeModifier
 /* It stores TRUE and FALSE, though the source's conditions are 1 and 0. */
 #define TYPE_TRUTH_WORDS 0x100
 
+/* "value" rounds a decimal to its scale, which reading it does not. */
+#define TYPE_LOOSE_SCALE 0x200
+
 /* In the templates, $1 is the column. */
 typedef struct TypeRule
 {

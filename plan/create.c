@@ -90,9 +90,12 @@ static ColumnAssumption
 assumption_of(const ColumnUse *use, bool is_checked)
 {
 	const MappedType *mapped = &use->column->mapped;
+	bool type_varies = use->table->is_view &&
+					   use->table->product.dialect->catalog->retypes_views;
 	ColumnAssumption assumed = {
 		.relid = use->table->relid,
-		.is_checked = is_checked && use->column->remote_type != NULL,
+		.is_checked =
+			is_checked && use->column->remote_type != NULL && !type_varies,
 		.class = mapped->rule->class,
 		.type = mapped->type,
 		.typmod = mapped->typmod,

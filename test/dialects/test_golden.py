@@ -97,6 +97,8 @@ def declare_tables(db, dialect):
         for name, kind in columns.items():
             local, remote = types[kind]
             options = {"remote_type": remote, **(KEY if name == "id" else {})}
+            if dialect == "oceanbase" and "char" in remote:
+                options["collation"] = "utf8mb4_bin"
             parts.append(f"{name} {local} {options_clause(options)}")
         db.execute(
             f"CREATE FOREIGN TABLE {table} ({', '.join(parts)}) SERVER src {options_clause(facts)}"

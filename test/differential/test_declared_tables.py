@@ -68,6 +68,31 @@ def test_local_enum_and_domain(twins, collation):
     assert listed.remote_rows <= 3
 
 
+def test_declared_length_cuts_spaces(twins, collation):
+    values = ["ab", "abc  ", "abc", "ab    ", "ab ", "ABC ", "é\t    ", "     ", "", None]
+    twins.add(numbered("padded", "v", "varchar(9)", values))
+    declare(twins, "cut", {"id": "integer", "v": "varchar(3)"}, "padded")
+    suite = Suite(twins, collation)
+    exercise(suite, "cut", "v")
+    suite.same_values(["length(v)", "v || '.'"], "cut")
+    tests = ["v = 'ab '", "v = 'abc  '", "v IN ('ab', 'abc', '   ')", "v LIKE 'ab_'", "v <> 'abc'"]
+    suite.same(where(tests, "cut"))
+    suite.same(where(["v = 'abc'", "v = 'ab'"], "cut"), whole=["text"])
+    suite.same(["SELECT a.id, b.id FROM cut a JOIN padded b USING (v)"])
+
+
+@pytest.mark.sources("sqlite")
+def test_declared_scale_shows_stray_decimals(twins, collation):
+    twins.remote.execute("CREATE TABLE prices (id integer, v decimal(6,2))")
+    twins.remote.execute("INSERT INTO prices VALUES (1, 1.5), (2, 1.005), (3, 1.01), (4, 1.2345)")
+    twins.local.execute("CREATE TABLE prices (id integer, v numeric)")
+    twins.local.execute("INSERT INTO prices VALUES (1, 1.5), (2, 1.005), (3, 1.01), (4, 1.2345)")
+    types = {"free": "numeric", "finer": "numeric(9,3)", "same": "numeric(9,2)", "shown": "text"}
+    for name, type in types.items():
+        declare(twins, name, {"id": "integer", "v": type}, "prices")
+        exercise(Suite(twins, collation), name, "v")
+
+
 def test_text_declared_as_a_number(twins, collation):
     twins.add(numbered("codes", "v", "varchar(9)", ["10", "9", "09", " 9", "-1", None]))
     declare(twins, "as_number", {"id": "integer", "v": "integer"}, "codes")

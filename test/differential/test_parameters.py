@@ -1,8 +1,11 @@
 """Values that are known only when the scan starts."""
 
+from decimal import Decimal
+
 import pytest
 
 from differential.suite import lines, where
+from differential.tables import numbered
 
 # the parameter's type, the condition, values, the topics that push it
 PREPARED = [
@@ -113,3 +116,11 @@ def test_few_local_keys_fetch_few_rows(suite):
         SELECT here.id, email FROM here LEFT JOIN big USING (id)
     """
     suite.same(lines(queries), whole=["comparisons"], at_most=60)
+
+
+def test_number_that_no_literal_can_express(twins):
+    twins.add(numbered("wide", "v", "numeric(30,4)", [Decimal(1), Decimal("2.5"), None]))
+    for value in ("1 / 3.0", "12345678901234567.5", "1e80 + 0.5", "-1e-80"):
+        test = f"v > (SELECT {value})"
+        for condition in (test, f"({test}) IS NOT TRUE", f"CASE WHEN {test} THEN id END = 1"):
+            twins.check(f"SELECT count(*) FROM wide WHERE {condition}")

@@ -61,6 +61,10 @@ WORDS = {
             "%",
         )
     ],
+    "regex": [
+        literal(regex)
+        for regex in ("^a", "^a$", "^a ?", "^ab*", "^a_", "^(a|A)", "^á", "b", "(?i)^a")
+    ],
     "day": ["year", "quarter", "month", "day", "dow", "isodow", "doy", "week"],
     "clock": ["hour", "minute", "second", "epoch"],
     "unit": ["year", "quarter", "month", "week", "day", "hour", "minute", "second"],
@@ -76,6 +80,7 @@ CONDITIONALS = [
     "coalesce(<T>, <T>)",
     "nullif(<T>, <T>)",
     "greatest(<T>, <T>)",
+    "(ARRAY[<T>, <T>])[<small>]",
     "least(<T>, <T>)",
 ]
 
@@ -95,6 +100,11 @@ FORMS = {
         "(<T> <compare> ANY (ARRAY[<constant>, <constant>, NULL]))",
         "(<T> <compare> ALL (ARRAY[<constant>, <constant>]))",
         "((<int>, <text>) <compare> (<int>, <text>))",
+        "((<T>, <int>, <date>) <compare> (<T>, <int>, <date>))",
+        "(<text> <not>LIKE ANY (ARRAY[<pattern>, <pattern>, NULL]))",
+        "(<text> <not>ILIKE ALL (ARRAY[<pattern>, <pattern>]))",
+        "(<text> ~ <regex>)",
+        "(<text> !~ <regex>)",
         "(<bool> IS <not>TRUE)",
         "(<bool> IS <not>FALSE)",
         "(<text> <not>LIKE <pattern>)",

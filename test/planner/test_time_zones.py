@@ -68,3 +68,24 @@ def test_cached_comparison_with_a_constant_follows_the_zone(calendar):
             calendar.set("timezone", zone)
             calendar.check(f"EXECUTE p{number}")
             assert calendar.explain(f"EXECUTE p{number}").remote_rows == 1
+
+
+ENDS = ["4714-11-24 00:00 BC", "4714-11-24 09:00 BC", "294276-12-31 15:00", "294276-12-31 23:59"]
+
+
+def test_comparisons_at_the_ends_of_the_range(calendar):
+    if calendar.remote.source.family == "postgresql":
+        for end in (*ENDS, "infinity", "-infinity"):
+            for session in (calendar.local, calendar.remote):
+                session.execute(f"INSERT INTO days VALUES ('{end}')")
+                session.execute(f"INSERT INTO instants VALUES (timestamp '{end}' AT TIME ZONE 'Z')")
+
+    values = [f"timestamp '{end}'" for end in ENDS] + ["date '5000000-01-01'"]
+    conditions = [f"instants WHERE t {{}} (SELECT {value})" for value in values]
+    conditions += [f"days WHERE d {{}} (SELECT timestamptz '{end} UTC')" for end in ENDS]
+    conditions += [f"instants WHERE t::date {{}} '{end}'" for end in (ENDS[0], ENDS[-1])]
+    for zone in ("America/Sao_Paulo", "Asia/Kathmandu"):
+        calendar.set("timezone", zone)
+        for condition in conditions:
+            for operator in ("=", "<>", "<", ">="):
+                calendar.check(f"SELECT count(*) FROM {condition.format(operator)}")

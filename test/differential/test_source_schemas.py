@@ -1,0 +1,113 @@
+"""Collations, character sets and views that a source's own users made."""
+
+import itertools
+
+import pytest
+
+from differential.suite import Suite, where
+from support.session import options_clause
+
+
+@pytest.fixture
+def own(twins, collation):
+    return Suite(twins, collation)
+
+
+def adopt(twins, name):
+    """The twin gets what the wrapper reads when nothing is sent."""
+    twins.remote.import_schema(twins.foreign, "src", into="far", only=[name])
+    copy(twins, name)
+
+
+def copy(twins, name):
+    twins.local.execute("SET federate_fdw.pushdown = none")
+    twins.local.execute(f"CREATE TABLE near.{name} AS TABLE far.{name}")
+
+
+def declare_query(twins, name, columns, query):
+    options = options_clause({"query": query})
+    twins.foreign.execute(f"CREATE FOREIGN TABLE far.{name} ({columns}) SERVER src {options}")
+    copy(twins, name)
+
+
+def compare_pairs(suite, table, columns):
+    for x, y in itertools.product(columns, repeat=2):
+        tests = [f"{x} = {y}", f"{x} NOT IN (SELECT {y} FROM {table} WHERE id = 1)"]
+        suite.same(where([*tests, f"coalesce({x}, {y}) = 'a'", f"{x} || {y} LIKE 'a%'"], table))
+        suite.same([f"SELECT count(*) FROM {table} a JOIN {table} b ON a.{x} = b.{y}"])
+        suite.same([f"SELECT count(*) FROM {table} GROUP BY coalesce({x}, {y})"])
+
+
+@pytest.mark.sources("postgresql")
+def test_columns_of_different_collations(own):
+    own.twins.remote.execute("""
+        CREATE COLLATION ci (provider = icu, locale = 'und-u-ks-level1', deterministic = false);
+        CREATE TABLE words (id int, plain text, c text COLLATE "C",
+            posix varchar(3) COLLATE "POSIX", german text COLLATE "de-x-icu", ci text COLLATE ci,
+            named name);
+        INSERT INTO words SELECT id, v, v, v, v, v, v
+            FROM unnest('{a, A, á, b, NULL}'::text[]) WITH ORDINALITY given (v, id)
+    """)
+    adopt(own.twins, "words")
+    compare_pairs(own, "words", ["plain", "c", "posix", "german", "ci", "named"])
+
+    # An index on the column has the column's collation.
+    indexed = "SELECT count(*) FROM words a JOIN words b USING (german) WHERE a.posix = 'a'"
+    assert "COLLATE" not in own.twins.describe(indexed)
+
+    source = f"SELECT id, c, german, ci FROM {own.twins.remote.schema}.words"
+    declare_query(own.twins, "queried", "id int, c text, german text, ci text", source)
+    compare_pairs(own, "queried", ["c", "german", "ci"])
+    own.same_values(["ci"], "queried")
+
+
+@pytest.mark.sources("mariadb", "mysql")
+def test_query_hides_its_character_sets(own):
+    own.twins.remote.execute(
+        "CREATE TABLE words (id int, latin varchar(3) CHARSET latin1, "
+        "x varchar(3) COLLATE utf8mb4_general_ci, y varchar(3) COLLATE utf8mb4_unicode_ci)"
+    )
+    own.twins.remote.execute("INSERT INTO words VALUES (1, 'a', 'a', 'A'), (2, 'é', '🥝', 'é')")
+    declare_query(own.twins, "queried", "id int, latin text, x text, y text", "SELECT * FROM words")
+    compare_pairs(own, "queried", ["latin", "x", "y"])
+    own.same(where(["latin = '🥝'", "latin IN ('a', 'é', '🥝')"], "queried"), whole=["text"])
+
+
+@pytest.mark.sources("mariadb", "mysql")
+@pytest.mark.parametrize(
+    ("charset", "codes"), [("sjis", ("5C", "815F")), ("cp932", ("FBFC", "EEE0"))]
+)
+def test_character_with_two_codes(own, charset, codes):
+    own.twins.remote.execute(f"CREATE TABLE twice (id int, v char(3) CHARSET {charset}, KEY (v))")
+    rows = ", ".join(f"({id}, _{charset} X'{code}')" for id, code in enumerate([*codes, "61"]))
+    own.twins.remote.execute(f"INSERT INTO twice VALUES {rows}")
+    adopt(own.twins, "twice")
+    own.same(where(["v = '\\'", "v = '髙'", "v IN ('a', '\\', '髙')"], "twice"), whole=["text"])
+    own.same(["SELECT a.id, b.id FROM twice a JOIN twice b USING (v)"])
+
+
+@pytest.mark.sources("mariadb", "mysql")
+def test_computed_columns_of_a_view(own):
+    own.twins.remote.execute("CREATE TABLE stock (id int, flag bit(1))")
+    own.twins.remote.execute("INSERT INTO stock VALUES (1, 0), (2, 1), (3, 0), (7, NULL)")
+    own.twins.remote.execute(
+        "CREATE VIEW shares AS "
+        "SELECT id, id / 7 AS share, COALESCE(flag, flag) AS flag, NULL AS nothing FROM stock"
+    )
+    rows = [(1, "0.1429", False), (2, "0.2857", True), (3, "0.4286", False), (7, "1", None)]
+    own.twins.adopt({"shares": [(*row, None) for row in rows]})
+    own.same(["TABLE shares", "SELECT sum(share), sum(share * 1000) FROM shares"])
+    own.same(where(["share IN (0.1429, 0.2857)", "share * 7 = 1.0003"], "shares"))
+    own.same_values(["share", "share::float8", "flag"], "shares")
+
+
+@pytest.mark.sources("sqlite")
+def test_view_whose_branches_differ_in_type(own):
+    own.twins.remote.execute("CREATE TABLE a (id integer, v real)")
+    own.twins.remote.execute("CREATE TABLE b (id integer, v integer)")
+    own.twins.remote.execute("INSERT INTO a VALUES (1, 1.5)")
+    own.twins.remote.execute("INSERT INTO b VALUES (2, 2)")
+    own.twins.remote.execute("CREATE VIEW ab AS SELECT * FROM a UNION ALL SELECT * FROM b")
+    own.twins.adopt({"ab": [(1, 1.5), (2, 2)]})
+    own.same(["TABLE ab"])
+    own.same_values(["v", "v / 4"], "ab")
