@@ -94,7 +94,7 @@ def test_computed_columns_of_a_view(own):
         "CREATE VIEW shares AS "
         "SELECT id, id / 7 AS share, COALESCE(flag, flag) AS flag, NULL AS nothing FROM stock"
     )
-    rows = [(1, "0.1429", False), (2, "0.2857", True), (3, "0.4286", False), (7, "1", None)]
+    rows = [(1, "0.1429", 0), (2, "0.2857", 1), (3, "0.4286", 0), (7, "1", None)]
     own.twins.adopt({"shares": [(*row, None) for row in rows]})
     own.same(["TABLE shares", "SELECT sum(share), sum(share * 1000) FROM shares"])
     own.same(where(["share IN (0.1429, 0.2857)", "share * 7 = 1.0003"], "shares"))
