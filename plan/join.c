@@ -17,6 +17,7 @@
 #include "optimizer/pathnode.h"
 #include "plan/planner.h"
 #include "plan/relation.h"
+#include "plan/rivals.h"
 
 static bool
 source_has_join(const Dialect *dialect, JoinType jointype,
@@ -138,7 +139,7 @@ join_refusal(RemoteRel *remote, RelOptInfo *joinrel, const RemoteRel *outer,
 		 dialect_has(dialect, FEATURE_SUBQUERIES_AS_JOINS)) ||
 		!returns_only_columns(remote))
 		deparse_select(&remote->query, &reason);
-	return reason;
+	return reason != NULL ? reason : rivals_refusal(&remote->query);
 }
 
 /*

@@ -112,3 +112,18 @@ needs_running_plan(Node *expr, Relids own_relids)
 {
 	return is_from_plan(expr, own_relids);
 }
+
+/* Why the query could not be sent ahead of its rivals' writes; or NULL. */
+const char *
+rivals_refusal(const SelectQuery *query)
+{
+	const char *reason = NULL;
+	const RemoteSelect *select;
+
+	if (!has_rivals(query->root, query->from) ||
+		(select = deparse_select(query, &reason)) == NULL)
+		return reason;
+	return needs_running_plan((Node *) select->parameters, NULL)
+			   ? "a table must be read before the statement writes it"
+			   : NULL;
+}

@@ -20,5 +20,6 @@ typedef struct Rivals
 extern Rivals rivals_of(const PlannerInfo *root, Oid relid);
 extern bool has_rivals(const PlannerInfo *root, const FromItem *item);
 extern bool needs_running_plan(Node *expr, Relids own_relids);
+extern const char *rivals_refusal(const SelectQuery *query);
 
 #endif /* FEDERATE_PLAN_RIVALS_H */

@@ -18,6 +18,7 @@
 #include "optimizer/restrictinfo.h"
 #include "plan/planner.h"
 #include "plan/relation.h"
+#include "plan/rivals.h"
 #include "utils/typcache.h"
 
 /* For a view or a query, of whose size the source has no estimate. */
@@ -166,7 +167,8 @@ add_sorted_path(RemoteRel *remote, RelOptInfo *rel, List *pathkeys,
 	sorted = remote_rel_copy(remote);
 	sorted->query.order_by = keys;
 	sorted->work = sorted_work(remote, keys, -1);
-	add_remote_path(sorted, rel, pathkeys);
+	if (rivals_refusal(&sorted->query) == NULL)
+		add_remote_path(sorted, rel, pathkeys);
 }
 
 /* A merge join is worth the source's sort only where an index makes it free. */

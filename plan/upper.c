@@ -22,6 +22,7 @@
 #include "plan/modify.h"
 #include "plan/planner.h"
 #include "plan/relation.h"
+#include "plan/rivals.h"
 #include "utils/fmgroids.h"
 #include "utils/selfuncs.h"
 #include "utils/typcache.h"
@@ -325,7 +326,8 @@ add_stage_path(Stage *stage)
 
 	remote->query.targets =
 		parent == output_rel ? collect_targets(remote, stage->target) : NIL;
-	if (deparse_select(&remote->query, &reason) == NULL)
+	if (deparse_select(&remote->query, &reason) == NULL ||
+		(reason = rivals_refusal(&remote->query)) != NULL)
 		return reason;
 
 	path = (Path *) make_remote_path(remote, parent, stage->target,

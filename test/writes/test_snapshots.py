@@ -32,11 +32,14 @@ def test_returning_does_not_see_the_statements_rows(pair):
     pair.write("DELETE FROM n WHERE id < 3 RETURNING (SELECT b.v FROM n b WHERE b.id = n.id)")
 
 
-@pytest.mark.sources("mariadb", "postgresql")
-def test_a_read_that_cannot_go_first_is_refused(pair):
-    joined = "(SELECT max(n.v) FROM n JOIN m USING (id) WHERE m.id <= u.id)"
+def test_work_that_cannot_go_first_stays_local(pair):
     pair.add(Table("m", {"id": "integer"}, [(1,), (2,)], ("id",)))
-    assert pair.foreign.error(f"{BUMP} SELECT {joined} FROM u").sqlstate == "0A000"
+    for subquery in (
+        "SELECT max(n.v) FROM n JOIN m USING (id) WHERE m.id <= u.id",
+        "SELECT max(v + u.id) FROM n",
+        "SELECT v FROM n ORDER BY id OFFSET u.id LIMIT 1",
+    ):
+        pair.write(f"{BUMP} SELECT ({subquery}) FROM u")
 
 
 @pytest.mark.needs("savepoints")
