@@ -45,7 +45,7 @@ builtin_cast(const RemoteExpr *arg, Oid type)
 							  sql_text(format_type_with_typemod(type, -1))),
 					type, range_of_type(type));
 
-	cast->foreign_text = arg->foreign_text;
+	inherit_encoding(cast, list_make1(unconstify(RemoteExpr *, arg)));
 	return cast;
 }
 
@@ -161,6 +161,7 @@ translate_builtin(Scope *scope, const Call *call, bool ignores_collation)
 	result = remote_expr(call_sql(call, sql_of_each(args)), call->type,
 						 range_of_type(call->type));
 	result->is_condition = call->type == BOOLOID;
+	inherit_encoding(result, args);
 	return result;
 }
 
@@ -178,8 +179,7 @@ translate_builtin_array(Scope *scope, ArrayExpr *array)
 	result = remote_expr(
 		sql_fill1("ARRAY[$1]", sql_join(sql_of_each(elements), ", ")),
 		array->array_typeid, range_of_type(array->array_typeid));
-	foreach_ptr(RemoteExpr, element, elements)
-		result->foreign_text |= element->foreign_text;
+	inherit_encoding(result, elements);
 	return builtin_cast(result, array->array_typeid);
 }
 
@@ -204,7 +204,6 @@ translate_builtin_subscript(Scope *scope, SubscriptingRef *reference)
 	result = remote_expr(sql_fill2("($1)[$2]", container->sql,
 								   sql_join(sql_of_each(subscripts), "][")),
 						 type, range_of_type(type));
-	result->foreign_text = container->foreign_text;
-	result->encoding = container->encoding;
+	inherit_encoding(result, list_make1(container));
 	return result;
 }

@@ -87,8 +87,6 @@ common_value(Scope *scope, List *values, Oid type)
 			value->scale_varies || (value->range.class == CLASS_DECIMAL &&
 									value->range.scale != result->range.scale);
 		result->may_be_minus_zero |= value->may_be_minus_zero;
-		result->foreign_text |= value->foreign_text;
-		result->encoding = Max(result->encoding, value->encoding);
 		widen_range(&result->range, value->range);
 	}
 	if (result == NULL)
@@ -99,6 +97,7 @@ common_value(Scope *scope, List *values, Oid type)
 	if (scope->translation->builtins)
 	{
 		result->scale_varies = false;
+		inherit_encoding(result, values);
 		return result;
 	}
 

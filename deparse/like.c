@@ -39,6 +39,17 @@ ignores_padding(const Call *call)
 		   pattern[0] != '\0' && pattern[strlen(pattern) - 1] == '%';
 }
 
+/* SQL_ASCII is among the encodings that are not told apart here. */
+static bool
+may_count_bytes(const Call *call, const RemoteExpr *text)
+{
+	const char *pattern = constant_text(lsecond(call->args));
+
+	return text->foreign_text && text->encoding == 0 &&
+		   call->function != F_STARTS_WITH &&
+		   (pattern == NULL || strchr(pattern, '_') != NULL);
+}
+
 static TestKind
 test_kind(const Scope *scope, const Call *call, Expr *pattern)
 {
@@ -140,6 +151,8 @@ translate_like(Scope *scope, const Call *call)
 				 : narrowest(translate_value(scope, linitial(call->args)));
 	if (text == NULL)
 		return NULL;
+	if (may_count_bytes(call, text))
+		return refuse(scope, "the source may take a byte for a character");
 	if (folds)
 		pattern = lowered(pattern, call->collation);
 

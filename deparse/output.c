@@ -64,7 +64,10 @@ choose_typmod(Scope *scope, const RemoteExpr *value, int32 *typmod)
 {
 	/* An opaque value arrives as stored, whatever its declared type. */
 	*typmod = value->opaque ? value->typmod : -1;
-	if (scope->translation->builtins)
+
+	/* In SQL_ASCII, PostgreSQL pads to a number of bytes. */
+	if (scope->translation->builtins &&
+		!(value->foreign_text && value->type == BPCHAROID))
 		return true;
 
 	if (value->scale_varies && value->shown_scale == NIL)

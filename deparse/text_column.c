@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * text_column.c
- *	  What the collation and the declared length do to a column of text.
+ *	  What collation, encoding and declared length do to a column of text.
  *
  * A PostgreSQL source refuses to compare text of two collations unless one is
  * the default.  So every column of another is put under "C", and is only seen
@@ -12,6 +12,7 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "common/string.h"
 #include "deparse/translate.h"
 #include "mb/pg_wchar.h"
 #include "utils/lsyscache.h"
@@ -23,6 +24,45 @@ is_plain_collation(const char *collation)
 	return strncmp(collation, "UTF8/", strlen("UTF8/")) == 0;
 }
 
+/* Whether a value of one of PostgreSQL's types depends on the encoding. */
+static bool
+holds_text(Oid type)
+{
+	return type_is_collatable(type) || type == JSONOID || type == JSONBOID ||
+		   type == JSONARRAYOID || type == JSONBARRAYOID;
+}
+
+/* Whether the SQL can hold no literal that some encoding lacks. */
+static bool
+is_plain_ascii(const Sql *sql)
+{
+	return !sql_has_holes(sql) && pg_is_ascii(strVal(linitial(sql)));
+}
+
+/*
+ * For what a PostgreSQL source computes from these parts.  A test folds if its
+ * value is not in the encoding, so none is promised where a part may not be.
+ */
+void
+inherit_encoding(RemoteExpr *result, List *parts)
+{
+	bool is_confined = true;
+
+	if (!holds_text(result->type))
+		return;
+
+	foreach_ptr(RemoteExpr, part, parts)
+	{
+		result->foreign_text |= part->foreign_text;
+		result->encoding = Max(result->encoding, part->encoding);
+		if (holds_text(part->type))
+			is_confined &= part->foreign_text ? part->encoding != 0
+											  : is_plain_ascii(part->sql);
+	}
+	if (!is_confined)
+		result->encoding = 0;
+}
+
 void
 describe_text_column(const Scope *scope, RemoteExpr *column)
 {
@@ -32,8 +72,14 @@ describe_text_column(const Scope *scope, RemoteExpr *column)
 	{
 		if (column->range.class == CLASS_TEXT && scope->dialect->bare_gaps)
 			column->gaps.flags = scope->dialect->bare_gaps(collation);
+		return;
 	}
-	else if (collation != NULL && !is_plain_collation(collation))
+
+	/* The source's search path may have operators and functions for varchar. */
+	if (column->type == VARCHAROID)
+		column->sql = column->bare = sql_fill1("$1::text", column->sql);
+
+	if (collation != NULL && !is_plain_collation(collation))
 	{
 		char *encoding = pnstrdup(collation, strcspn(collation, "/"));
 
@@ -41,8 +87,8 @@ describe_text_column(const Scope *scope, RemoteExpr *column)
 		column->encoding = Max(pg_char_to_encoding(encoding), 0);
 	}
 	else
-		column->foreign_text = GetDatabaseEncoding() != PG_UTF8 &&
-							   type_is_collatable(column->type);
+		column->foreign_text =
+			GetDatabaseEncoding() != PG_UTF8 && holds_text(column->type);
 }
 
 /*

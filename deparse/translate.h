@@ -95,6 +95,7 @@ extern Sql *column_read(const Scope *scope, const ScopeTable *table,
 extern RemoteExpr *translate_var(Scope *scope, Var *var);
 
 /* text_column.c */
+extern void inherit_encoding(RemoteExpr *result, List *parts);
 extern void describe_text_column(const Scope *scope, RemoteExpr *column);
 extern RemoteExpr *cut_to_length(Scope *scope, RemoteExpr *column,
 								 int32 typmod);

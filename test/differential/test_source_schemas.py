@@ -61,6 +61,19 @@ def test_columns_of_different_collations(own):
     own.same_values(["ci"], "queried")
 
 
+@pytest.mark.sources("postgresql")
+def test_overloads_for_varchar_are_not_used(own):
+    own.twins.remote.execute("""
+        CREATE FUNCTION alike(varchar, text) RETURNS boolean RETURN upper($1) = upper($2);
+        CREATE OPERATOR = (leftarg = varchar, rightarg = text, function = alike);
+        CREATE FUNCTION length(varchar) RETURNS integer RETURN 9;
+        CREATE TABLE words (id int, v varchar(3));
+        INSERT INTO words VALUES (1, 'a'), (2, 'A')
+    """)
+    adopt(own.twins, "words")
+    own.same(where(["v = 'a'", "length(v) = 1"], "words"), whole=["text"])
+
+
 @pytest.mark.sources("mariadb", "mysql")
 def test_query_hides_its_character_sets(own):
     own.twins.remote.execute(

@@ -4,7 +4,7 @@ import pytest
 
 from support.icu import require_icu
 from support.source import Table
-from support.twins import Twins
+from support.twins import Twins, answer
 
 TAILS = ["", "😀", "\t", "\x01", "h", "ÿ", "я", "中", "\uffffz", " ", "\U0010ffff"]
 
@@ -31,6 +31,31 @@ def test_prefix_search_finds_every_ending(db, remote):
         assert len(twins.check(f"SELECT t FROM {name} WHERE t LIKE 'abc%'")) == len(TAILS)
         for value in values[: len(TAILS)]:
             assert len(twins.check(f"SELECT t FROM {name} WHERE t = '{value}'")) == 1
+    twins.close()
+
+
+@pytest.mark.sources("libpq")
+@pytest.mark.parametrize("encoding", ["WIN1251", "SQL_ASCII"])
+def test_text_that_a_source_in_another_encoding_computes(db, source, encoding):
+    name = source.server.create_database(
+        encoding.lower(), "C", encoding=encoding, owner=source.user
+    )
+    rows = [(text, text, f'["{text}"]') for text in ("ё", "я", "z")] + [(None, None, None)]
+    with source.server.connect(name, user="postgres", options=f"-c role={source.user}") as far:
+        far.execute("CREATE TABLE t (t text, c char(3), j jsonb)")
+        far.connection.cursor().executemany("INSERT INTO t VALUES (%s, %s, %s)", rows)
+
+    twins = Twins(db, source.create_database(), url=source.server_options(name)["url"])
+    twins.adopt({"t": rows})
+    for test in ("t LIKE '_'", "j ->> 0 = '😀'", "j ->> 0 > 'я' COLLATE \"C\""):
+        twins.check(f"SELECT t FROM t WHERE {test}")
+    twins.check("SELECT sum(octet_length(j ->> 0)) FROM t")
+    twins.check("SELECT c, count(*) FROM t GROUP BY c")
+
+    # The source may refuse a literal that it cannot hold, but no row is lost in silence.
+    query = "SELECT count(*) FROM t WHERE coalesce(t, '😀') = '😀'"
+    found = answer(twins.foreign, query)
+    assert found == [("1",)] or found.sqlstate == "22P05"
     twins.close()
 
 
