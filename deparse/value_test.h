@@ -50,7 +50,7 @@ typedef enum BareKind
 	BARE_SAME
 } BareKind;
 
-/* The text that a test of the bare column for equality cannot be sure to find */
+/* The text that an equality on the bare column may fail to find */
 typedef struct BareGaps
 {
 	int flags;		/* GAP_ */

@@ -151,7 +151,8 @@ static const SessionRules postgresql_session = {
 	"THEN getdatabaseencoding() || '/' ELSE '' END || collname " \
 	"FROM pg_collation WHERE oid = a.attcollation) " \
 	"WHEN a.attcollation <> 0 OR coalesce(b.oid, a.atttypid) IN " \
-	"('json'::regtype, 'jsonb'::regtype, 'json[]'::regtype, 'jsonb[]'::regtype) " \
+	"('json'::regtype, 'jsonb'::regtype, 'json[]'::regtype, " \
+	"'jsonb[]'::regtype) " \
 	"THEN nullif(getdatabaseencoding()::text, 'UTF8') END"
 
 static const CatalogQueries postgresql_catalog = {
