@@ -10,6 +10,8 @@
  */
 #include "postgres.h"
 
+#include <float.h>
+
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
 #include "deparse/translate.h"
@@ -30,21 +32,25 @@ may_outgrow_literals(const Scope *scope, const TestSpec *spec)
 
 /*
  * A parameter's value that has no literal can only let all rows through, which
- * takes a filter.  Where that is everyday text, the filter is rechecked.
+ * takes a filter.  Where everyday values are such, the filter is rechecked.
  */
 static bool
 allow_for_unfit_values(Scope *scope, const TestSpec *spec)
 {
-	const char *const reason = "the source cannot search for every character";
+	const Limits *limits = scope->dialect->limits;
+	const char *reason;
 
-	if (!spec->filter && may_outgrow_literals(scope, spec))
-		return refuse(scope, "the source cannot express every number");
-	if (!scope->dialect->limits->misses_high_characters ||
-		class_of_type(compared_type(spec)) != CLASS_TEXT)
+	if (may_outgrow_literals(scope, spec) &&
+		(!spec->filter || limits->decimal_digits <= DBL_DIG))
+		reason = "the source cannot express every number";
+	else if (limits->misses_high_characters &&
+			 class_of_type(compared_type(spec)) == CLASS_TEXT)
+		reason = "the source cannot search for every character";
+	else
 		return true;
+
 	if (!spec->filter)
 		return refuse(scope, "%s", reason);
-
 	add_doubt(scope, NIL, reason);
 	return true;
 }

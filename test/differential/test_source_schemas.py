@@ -103,9 +103,10 @@ def test_character_with_two_codes(own, charset, codes):
 def test_computed_columns_of_a_view(own):
     own.twins.remote.execute("CREATE TABLE stock (id int, flag bit(1))")
     own.twins.remote.execute("INSERT INTO stock VALUES (1, 0), (2, 1), (3, 0), (7, NULL)")
+    # MySQL 8 lists a computed BIT as an integer, and then sends a BIT.
+    flag = "flag" if own.twins.remote.source.name == "mysql" else "COALESCE(flag, flag)"
     own.twins.remote.execute(
-        "CREATE VIEW shares AS "
-        "SELECT id, id / 7 AS share, COALESCE(flag, flag) AS flag, NULL AS nothing FROM stock"
+        f"CREATE VIEW shares AS SELECT id, id / 7 share, {flag} flag, NULL nothing FROM stock"
     )
     rows = [(1, "0.1429", 0), (2, "0.2857", 1), (3, "0.4286", 0), (7, "1", None)]
     own.twins.adopt({"shares": [(*row, None) for row in rows]})
