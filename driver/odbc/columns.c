@@ -14,6 +14,7 @@
 #include "driver/odbc/calls.h"
 #include "driver/odbc/columns.h"
 #include "driver/odbc/diagnostics.h"
+#include "utils/numeric.h"
 
 /* SQL Server's own type codes */
 #define SQL_SS_TIME2		   (-154)
@@ -212,7 +213,9 @@ append_modifiers(ByteBuffer *out, const OdbcType *type)
 	{
 		case SQL_DECIMAL:
 		case SQL_NUMERIC:
-			if (type->size > 0 && type->digits >= 0)
+			/* psqlODBC gives a negative scale as a number near 2048. */
+			if (type->size > 0 && type->digits >= 0 &&
+				type->digits <= NUMERIC_MAX_SCALE)
 				buffer_printf(out, "(%d,%d)", type->size, type->digits);
 			break;
 		case SQL_CHAR:
