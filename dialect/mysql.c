@@ -147,13 +147,17 @@ static const TypeRule computed_decimal = {
 	"decimal",			NUMERICOID,		CLASS_DECIMAL,
 	MODIFIER_PRECISION, TYPE_UNINDEXED, .value = "ROUND($1, $2)"};
 
-/* Out of a function or a subquery, a BIT arrives as a digit. */
+/* Out of a function or a subquery, a BIT arrives as decimal digits. */
 static const TypeRule computed_bit = {"bit",
 									  BOOLOID,
 									  CLASS_BOOL,
 									  .flags = TYPE_UNINDEXED,
 									  .read = "($1 = 1)",
 									  .value = "($1 = 1)"};
+
+static const TypeRule computed_bits = {
+	"bit", BITOID, CLASS_OPAQUE, MODIFIER_LENGTH,
+	.read = "UNHEX(LPAD(HEX($1 + 0), 16, '0'))"};
 
 static const TypeRule mysql_types[] = {
 	{"tinyint", INT2OID, CLASS_INT, .flags = TYPE_MAY_BE_FLAG, .size = 3,
@@ -187,7 +191,7 @@ static const TypeRule mysql_types[] = {
 
 	{"bit", BOOLOID, CLASS_BOOL, .flags = TYPE_UNINDEXED,
 	 .guard = has_width_one, .value = "($1 = 1)", .computed = &computed_bit},
-	{"bit", BITOID, CLASS_OPAQUE, MODIFIER_LENGTH},
+	{"bit", BITOID, CLASS_OPAQUE, MODIFIER_LENGTH, .computed = &computed_bits},
 
 	STRING("char", VARCHAROID, MODIFIER_LENGTH, 0, TYPE_TRIMMED),
 	STRING("varchar", VARCHAROID, MODIFIER_LENGTH, 0, 0),
@@ -196,6 +200,10 @@ static const TypeRule mysql_types[] = {
 	STRING("mediumtext", TEXTOID, MODIFIER_NONE, 0, 0),
 	STRING("longtext", TEXTOID, MODIFIER_NONE, 0, 0),
 	STRING("enum", TEXTOID, MODIFIER_NONE, 255, TYPE_TRIMMED),
+
+	/* An invalid value reads as '' too, but an index finds only the label. */
+	STRING("enum with blank", TEXTOID, MODIFIER_NONE, 255,
+		   TYPE_TRIMMED | TYPE_UNINDEXED),
 	STRING("set", TEXTOID, MODIFIER_NONE, 0, TYPE_TRIMMED | TYPE_UNINDEXED),
 	{"json", JSONBOID, CLASS_JSON},
 

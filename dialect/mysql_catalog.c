@@ -31,7 +31,8 @@
 
 /* Without an ENUM's labels, ZEROFILL, or a comment on the storage format */
 #define TYPE \
-	"IF(data_type IN ('enum', 'set'), data_type, " \
+	"IF(data_type IN ('enum', 'set'), IF(column_type LIKE 'enum(''''%' OR " \
+	"column_type LIKE 'enum(%,''''%', 'enum with blank', data_type), " \
 	"REPLACE(SUBSTRING_INDEX(column_type, ' /*', 1), ' zerofill', ''))"
 
 /* MariaDB's JSON is a LONGTEXT with a check constraint. */

@@ -115,6 +115,25 @@ def test_computed_columns_of_a_view(own):
     own.same_values(["share", "share::float8", "flag"], "shares")
 
 
+@pytest.mark.sources("mariadb")
+def test_computed_bit_strings(own):
+    own.twins.remote.execute("CREATE TABLE masks (id int, v bit(16))")
+    own.twins.remote.execute("INSERT INTO masks VALUES (1, 5), (2, 65535), (3, NULL)")
+    own.twins.remote.execute("CREATE VIEW chosen AS SELECT id, v, COALESCE(v, v) c FROM masks")
+    rows = [(1, f"{5:016b}"), (2, "1" * 16), (3, None)]
+    own.twins.adopt({"chosen": [(id, bits, bits) for id, bits in rows]})
+    own.same(["TABLE chosen"])
+
+
+@pytest.mark.sources("mariadb", "mysql")
+def test_enum_with_a_blank_label_and_invalid_values(own):
+    own.twins.remote.execute("CREATE TABLE picks (id int, v enum('', 'a'), KEY (v))")
+    own.twins.remote.execute("INSERT IGNORE INTO picks VALUES (1, ''), (2, 'invalid'), (3, 'a')")
+    own.twins.adopt({"picks": [(1, ""), (2, ""), (3, "a")]})
+    own.same(where(["v = ''", "v IN ('', 'a')"], "picks"), whole=["text"])
+    own.same(["SELECT a.id, b.id FROM picks a JOIN picks b USING (v)"])
+
+
 @pytest.mark.sources("sqlite")
 def test_view_whose_branches_differ_in_type(own):
     own.twins.remote.execute("CREATE TABLE a (id integer, v real)")
