@@ -159,7 +159,12 @@ def look_up_script(scale: float) -> str:
     return f"\\set key random(1, {customers})\nSELECT * FROM customer WHERE c_custkey = :key;\n"
 
 
-def look_up(route: Route, scale: float, protocol: str) -> float:
-    """The mean seconds of a look-up by key, from one client."""
-    output = pgbench(route, look_up_script(scale), f"--protocol={protocol}", "--time=2")
-    return 1 / float(re.findall(r"tps = ([\d.]+)", output)[0])
+def look_ups(routes: list[Route], scale: float, protocol: str) -> list[float]:
+    """For each route, the mean seconds of a look-up by key from one client. They take turns."""
+
+    def once(route: Route) -> float:
+        output = pgbench(route, look_up_script(scale), f"--protocol={protocol}", "--time=1")
+        return 1 / float(re.findall(r"tps = ([\d.]+)", output)[0])
+
+    in_turns = [[once(route) for route in routes] for _ in range(3)]
+    return [min(times) for times in zip(*in_turns, strict=True)]

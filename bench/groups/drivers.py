@@ -37,7 +37,7 @@ def look_ups(lab: Lab) -> Iterator[Result]:
     """postgres_fdw's tuning would cost it a remote EXPLAIN for each look-up."""
     routes = [_routes(lab)[0], lab.postgres_fdw(lab.postgresql, tuned=False).imported()]
     for protocol in ("simple", "prepared"):
-        ours, peer = (measure.look_up(route, lab.scale, protocol) for route in routes)
+        ours, peer = measure.look_ups(routes, lab.scale, protocol)
         yield Result(f"Look-up by key on PostgreSQL, {protocol}", ours, peer, faster=2)
 
 

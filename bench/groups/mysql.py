@@ -52,7 +52,7 @@ def early_stop(lab: Lab) -> Iterator[Result]:
 def look_ups(lab: Lab) -> Iterator[Result]:
     routes = _routes(lab)
     for protocol in ("simple", "prepared"):
-        ours, peer = (measure.look_up(route, lab.scale, protocol) for route in routes)
+        ours, peer = measure.look_ups(routes, lab.scale, protocol)
         work = f"Look-up by key on MariaDB, {protocol}"
         yield Result(work, ours, peer, faster=2, headline=protocol == "prepared")
 
