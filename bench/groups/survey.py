@@ -31,7 +31,7 @@ LACKING = {
     "mysql": ["jsonb"],
     "sqlite": ["numeric(38,10)"],
     "clickhouse": ["jsonb"],
-    "trino": ["jsonb"],
+    "trino": ["jsonb", "200 columns"],  # it takes a minute to plan their INSERT
 }
 
 Survey = Callable[[Lab, str], Iterator[Result]]
@@ -71,8 +71,7 @@ def plain(lab: Lab, name: str) -> Iterator[Result]:
     site = Site(lab, _roomy(name), SOURCES[name])
     lacking = LACKING.get(site.source.family, ())
     yield from _features(site, max(5, round(300 * site.size)))
-    yield from _bulk(site, samples.SHAPES)
-    yield from _bulk(site, [s for s in samples.TYPED if s.label not in lacking])
+    yield from _bulk(site, [s for s in samples.SHAPES + samples.TYPED if s.label not in lacking])
 
 
 def tls(lab: Lab, name: str) -> Iterator[Result]:

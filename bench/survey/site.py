@@ -149,7 +149,10 @@ class Site:
             case "clickhouse":
                 head = f"INSERT INTO {sample.name} FORMAT TabSeparated\n"
                 return self.bare([head + file.read_text()])
-        inserts = self._inserts(sample, file)
+        return self.bare_inserts(sample)
+
+    def bare_inserts(self, sample: Sample, clause: str = "") -> float:
+        inserts = [f"{sql} {clause}" for sql in self._inserts(sample, self._file(sample))]
         atomic = "transactions" in self.source.capabilities
         return self.bare(["BEGIN", *inserts, "COMMIT"] if atomic else inserts)
 

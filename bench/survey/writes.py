@@ -86,14 +86,24 @@ def changes(site: Site) -> Iterator[Result]:
         yield site.compare(f"{verb} by key", [f"{sql} AND keep(id)"], limit, fill)
 
 
+def _upsert_clause(site: Site) -> str:
+    head, new = "ON CONFLICT (id) DO UPDATE SET", "excluded.{}"
+    if site.source.family == "mysql":
+        head, new = "ON DUPLICATE KEY UPDATE", "VALUES({})"
+    assignments = ", ".join(f"{name} = {new.format(name)}" for name in ITEMS.columns)
+    return f"{head} {assignments}".replace("shelf = ", "shelf = 1 + ")
+
+
 def replacements(site: Site) -> Iterator[Result]:
-    """The limit of an upsert is that of an overwrite: every row is replaced in both."""
+    """Every row exists, and is replaced."""
 
     def fill() -> None:
         site.fill(ITEMS)
 
-    limit = best(lambda: site.bare(["DELETE FROM items"]) + site.bare_load(ITEMS), fill)
     changed = "SELECT id, shelf + 1, price, label, since FROM public.items"
-    for function in ("federate_overwrite", "federate_upsert"):
+    for function, bare in {
+        "federate_overwrite": lambda: site.bare(["DELETE FROM items"]) + site.bare_load(ITEMS),
+        "federate_upsert": lambda: site.bare_inserts(ITEMS, _upsert_clause(site)),
+    }.items():
         call = f"SELECT {function}('items', '{changed}')"
-        yield site.compare(function, [call], limit, fill, peer_can=False)
+        yield site.compare(function, [call], best(bare, fill), fill, peer_can=False)
