@@ -74,21 +74,13 @@ refuse_read_after_write(const Connection *conn, const Request *request)
 			errhint("Commit the transaction first."));
 }
 
-/* A driver without a pipeline gets the probe first, and the statement later. */
 static void
 add_statements(Stream *stream, Script *script)
 {
 	const Request *request = &stream->request;
-	bool probes = request->probe != NULL && stream->probed == NULL;
 	Statement *statement;
 
-	stream->is_probing = probes && stream->conn->driver->can_overtake == NULL;
-	if (stream->is_probing)
-	{
-		script_add(script, STATEMENT_READ, request->probe)->has_no_rows = true;
-		return;
-	}
-	if (probes)
+	if (request->probe != NULL)
 		script_add(script, STATEMENT_PROBE, request->probe);
 
 	statement = script_add(script, request->statement.kind, NULL);

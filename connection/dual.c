@@ -88,6 +88,8 @@ relay(DualLink *dual, Half *half, DriverStatus status)
 	link->wait_events = from->wait_events;
 	link->ncolumns = from->ncolumns;
 	link->columns = from->columns;
+	link->nprobed = from->nprobed;
+	link->probed = from->probed;
 	link->batch = from->batch;
 	link->rows_affected = from->rows_affected;
 	link->generated_key = from->generated_key;
@@ -166,7 +168,13 @@ dual_start(Link *link, const Statement *statements, int count)
 	is_scan =
 		statements[count - 1].kind == STATEMENT_READ && !dual->in_transaction;
 	if (is_scan)
-		shared[nshared++] = statements[--count];
+	{
+		int first = main_statement(statements, count);
+
+		for (int i = first; i < count; i++)
+			shared[nshared++] = statements[i];
+		count = first;
+	}
 	dual->first = is_scan ? &dual->primary : &dual->reader;
 	dual->last = is_scan ? &dual->reader : &dual->primary;
 

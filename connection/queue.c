@@ -66,13 +66,6 @@ copy_columns(const WireColumn *columns, int count)
 }
 
 static void
-note_probed(Stream *stream, const WireColumn *columns, int count)
-{
-	stream->probed = copy_columns(columns, count);
-	stream->nprobed = count;
-}
-
-static void
 note_answer(Stream *stream)
 {
 	Connection *conn = stream->conn;
@@ -84,7 +77,8 @@ note_answer(Stream *stream)
 		irreversible_add(conn, NULL, conn->transaction.last_write_level);
 
 	if (link->probed != NULL)
-		note_probed(stream, link->probed, link->nprobed);
+		stream->probed = copy_columns(link->probed, link->nprobed);
+	stream->nprobed = link->nprobed;
 	stream->columns = copy_columns(link->columns, link->ncolumns);
 	stream->ncolumns = link->ncolumns;
 	stream->product = conn->product;
@@ -134,39 +128,17 @@ poll_statement(Stream *stream)
 	return status;
 }
 
-/* Sends the statement as soon as a probe that went alone is answered. */
-static DriverStatus
-poll_request(Stream *stream)
-{
-	Connection *conn = stream->conn;
-
-	for (;;)
-	{
-		DriverStatus status;
-
-		if (stream->state == STREAM_QUEUED && !dispatch_poll(stream))
-			return DRIVER_WAIT;
-
-		status = poll_statement(stream);
-		if (!stream->is_probing || status == DRIVER_WAIT ||
-			status == DRIVER_FAILED)
-			return status;
-		if (status == DRIVER_DONE)
-		{
-			note_probed(stream, conn->link->columns, conn->link->ncolumns);
-			conn->stream = NULL;
-			stream->state = STREAM_QUEUED;
-		}
-	}
-}
-
 /* One step of the first stream.  After DRIVER_ROWS they are in the link. */
 static DriverStatus
 advance(Stream *stream)
 {
 	Connection *conn = stream->conn;
-	DriverStatus status = poll_request(stream);
+	DriverStatus status;
 
+	if (stream->state == STREAM_QUEUED && !dispatch_poll(stream))
+		return DRIVER_WAIT;
+
+	status = poll_statement(stream);
 	if (status == DRIVER_FAILED)
 		note_failure(stream);
 	else if (status != DRIVER_WAIT && !stream->answered)

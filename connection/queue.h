@@ -32,7 +32,6 @@ struct Stream
 	const char *sql; /* in the database's encoding */
 	RemoteUsage *usage;
 
-	bool is_probing; /* its probe runs alone, as the driver has no pipeline */
 	int nprobed;
 	WireColumn *probed; /* NULL until the probe has been answered */
 

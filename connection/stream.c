@@ -66,9 +66,8 @@ static void
 send_whole(Stream *stream)
 {
 	queue_await_turn(stream);
-	while (!queue_poll(stream) &&
-		   (stream->state == STREAM_QUEUED || stream->is_probing ||
-			(stream->conn->link->wait_events & POLLOUT)))
+	while (!queue_poll(stream) && (stream->state == STREAM_QUEUED ||
+								   (stream->conn->link->wait_events & POLLOUT)))
 		queue_wait(stream, NEVER);
 }
 

@@ -39,7 +39,7 @@ copy_link_config(Arena *arena, const LinkConfig *config)
 	return arena->failed ? NULL : copy;
 }
 
-static WireColumn *
+WireColumn *
 copy_columns(Arena *arena, const WireColumn *columns, int count)
 {
 	WireColumn *copy = arena_alloc(arena, sizeof(WireColumn) * count);

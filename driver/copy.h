@@ -13,6 +13,8 @@
 
 /* These return NULL when out of memory. */
 extern LinkConfig *copy_link_config(Arena *arena, const LinkConfig *config);
+extern WireColumn *copy_columns(Arena *arena, const WireColumn *columns,
+								int count);
 
 /* In the copy, a NUL follows each input value. */
 extern Statement *copy_statements(Arena *arena, const Statement *statements,

@@ -83,8 +83,8 @@ typedef enum StatementKind
 	STATEMENT_LOAD,		/* insert Statement.input into Statement.table */
 
 	/*
-	 * Only for a driver that pipelines: a SELECT without rows, just before the
-	 * last statement.  It counts as part of that, and fills Link.probed.
+	 * A SELECT without rows, just before the last statement.  It counts as part
+	 * of that, and fills Link.probed.  It may be described in place of run.
 	 */
 	STATEMENT_PROBE,
 
@@ -115,8 +115,7 @@ typedef struct Statement
 	double expected_rows;
 	bool may_stop_early;
 	int float_columns;
-	int fetch_size;	  /* rows per batch; 0 lets the driver choose */
-	bool has_no_rows; /* so it may be described, where that is quicker */
+	int fetch_size; /* rows per batch; 0 lets the driver choose */
 
 	/* LIST: exact names, the table NULL for all.  LOAD: the quoted target. */
 	const char *schema;
@@ -143,6 +142,23 @@ typedef struct Statement
 
 	bool is_far; /* a round trip to the source takes milliseconds */
 } Statement;
+
+/* Whether it is known to change nothing, and so can be repeated. */
+static inline bool
+is_own_select(const Statement *statement)
+{
+	return statement->kind == STATEMENT_READ ||
+		   statement->kind == STATEMENT_PROBE;
+}
+
+/* Where the caller's own statement begins: the last, or else its probe. */
+static inline int
+main_statement(const Statement *statements, int count)
+{
+	int last = count - 1;
+
+	return last - (last > 0 && statements[last - 1].kind == STATEMENT_PROBE);
+}
 
 typedef enum DriverStatus
 {

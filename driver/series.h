@@ -39,14 +39,10 @@ series_is_broken(const Series *series, const Link *link)
 	return series->failed && link->error.kind >= FAILURE_RESOLVE;
 }
 
-/* Where the caller's own statement begins: the last, or else its probe. */
 static inline int
 series_main(const Series *series)
 {
-	int last = series->count - 1;
-
-	return last -
-		   (last > 0 && series->statements[last - 1].kind == STATEMENT_PROBE);
+	return main_statement(series->statements, series->count);
 }
 
 /* Whether it is one statement, which is on its way. */

@@ -87,17 +87,29 @@ fetch_job(void *state)
 }
 
 static void
+keep_probed(ThreadedLink *link)
+{
+	link->nprobed = link->portion.ncolumns;
+	link->probed = copy_columns(&link->statement_memory, link->portion.columns,
+								link->nprobed);
+	link->ok = !link->statement_memory.failed;
+}
+
+static void
 run_job(void *state)
 {
 	ThreadedLink *link = state;
 
 	for (int i = 0; link->ok && i < link->nstatements; i++)
 	{
+		const Statement *statement = &link->statements[i];
+
 		link->current = i;
-		settle(link,
-			   link->calls->run(link, &link->statements[i], &link->portion));
+		settle(link, link->calls->run(link, statement, &link->portion));
 		while (link->portion.has_more && i < link->nstatements - 1)
 			fetch(link);
+		if (link->ok && statement->kind == STATEMENT_PROBE)
+			keep_probed(link);
 	}
 	atomic_store(&link->job_runs, false);
 }
@@ -233,6 +245,8 @@ threaded_start(Link *base, const Statement *statements, int count)
 
 	base->ncolumns = 0;
 	base->columns = NULL;
+	link->nprobed = 0;
+	link->probed = NULL;
 	link->raw = NULL;
 	atomic_store(link->stop, false);
 
@@ -259,6 +273,8 @@ threaded_next(Link *base)
 
 	base->ncolumns = portion->ncolumns;
 	base->columns = portion->columns;
+	base->nprobed = link->nprobed;
+	base->probed = link->probed;
 	base->batch = portion->batch;
 	base->rows_affected = portion->rows_affected;
 	base->generated_key = portion->generated_key;
@@ -285,8 +301,8 @@ threaded_cancel(Link *base)
 	if (link->portion.has_more)
 		begin_job(link, discard_job, JOB_STOPPING);
 	status = poll_job(link);
-	if (status == DRIVER_FAILED && link->current == link->nstatements - 1 &&
-		base->error.kind < FAILURE_TRANSACTION)
+	if (status == DRIVER_FAILED && base->error.kind < FAILURE_TRANSACTION &&
+		link->current >= main_statement(link->statements, link->nstatements))
 		return DRIVER_DONE;
 	return status;
 }

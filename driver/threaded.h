@@ -94,6 +94,8 @@ struct ThreadedLink
 	const Statement *statements;
 	int nstatements;
 	int current;
+	int nprobed;
+	const WireColumn *probed;
 	Portion portion;
 	bool ok;
 };

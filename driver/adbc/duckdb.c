@@ -117,7 +117,7 @@ run_sql(Session *session, const Statement *statement, Result *result)
 			return false;
 		if (run_on_open_file(session, statement, result))
 			return true;
-		if (statement->kind == STATEMENT_READ ||
+		if (is_own_select(statement) ||
 			strcmp(session->error.sqlstate, "25006") != 0)
 			return false;
 	}

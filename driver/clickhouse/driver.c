@@ -102,8 +102,8 @@ start_link(Link *base, const Statement *statements, int count)
 	link->count = count;
 	link->current = 0;
 
-	base->ncolumns = 0;
-	base->columns = NULL;
+	base->ncolumns = base->nprobed = 0;
+	base->columns = base->probed = NULL;
 	base->rows_affected = -1;
 }
 
@@ -126,9 +126,7 @@ advance_link(Link *base)
 	return status;
 }
 
-/*
- * What comes before the last statement is only settings, which need no request.
- */
+/* Of what comes before the last statement, only the settings have an effect. */
 static DriverStatus
 cancel_link(Link *base)
 {

@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "driver/clickhouse/link.h"
+#include "driver/copy.h"
 #include "driver/error.h"
 
 #define WRITTEN_ROWS "\"written_rows\":\""
@@ -77,6 +78,18 @@ publish_description(ChLink *link)
 	return end_statement(link);
 }
 
+static DriverStatus
+publish_probed(ChLink *link)
+{
+	link->base.nprobed = (int) (link->description.length / sizeof(WireColumn));
+	link->base.probed =
+		copy_columns(&link->statement_arena,
+					 (WireColumn *) link->description.data, link->base.nprobed);
+	if (link->description.failed || link->statement_arena.failed)
+		return driver_out_of_memory(&link->base.error);
+	return end_statement(link);
+}
+
 static bool
 is_select(const char *sql)
 {
@@ -114,8 +127,10 @@ begin_statement(ChLink *link)
 
 	if (statement->kind == STATEMENT_LOAD)
 		return begin_load(link);
-	if (statement->kind == STATEMENT_DESCRIBE || statement->has_no_rows)
+	if (statement->kind == STATEMENT_DESCRIBE)
 		return describe(link, sql, publish_description);
+	if (statement->kind == STATEMENT_PROBE)
+		return describe(link, sql, publish_probed);
 	if (sql == NULL ||
 		(statement->kind == STATEMENT_COMMAND && keep_setting(link, sql)))
 		return end_statement(link);

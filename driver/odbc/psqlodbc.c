@@ -87,7 +87,7 @@ suits_cursor(const Statement *statement)
 	const char *sql = statement->sql;
 
 	if (statement->kind == STATEMENT_READ)
-		return !statement->has_no_rows;
+		return true;
 	return statement->kind == STATEMENT_USER && is_query(sql) &&
 		   !(starts_with_word(sql, "WITH") &&
 			 (has_word(sql, "INSERT") || has_word(sql, "UPDATE") ||
@@ -117,7 +117,7 @@ describe(Session *session, const Statement *statement, Result *result)
 	ByteBuffer text = {0};
 	const char *sql;
 
-	if (statement->kind != STATEMENT_READ)
+	if (!is_own_select(statement))
 		return describe_by_preparing(session, statement, result);
 
 	buffer_printf(&text, "SELECT * FROM (%s\n) federate_rows WHERE false",

@@ -137,7 +137,7 @@ static bool
 is_only_described(const Session *session, const Statement *statement)
 {
 	return statement->kind == STATEMENT_DESCRIBE ||
-		   (statement->has_no_rows &&
+		   (statement->kind == STATEMENT_PROBE &&
 			session_has(session, TRAIT_PSQLODBC | TRAIT_MARIADB));
 }
 
@@ -178,8 +178,7 @@ weigh_failure(Session *session, const Statement *statement)
 	const char *test = session->profile->transaction_test;
 	DriverError error = session->error;
 
-	if (test == NULL || !session->in_transaction ||
-		statement->kind == STATEMENT_READ ||
+	if (test == NULL || !session->in_transaction || is_own_select(statement) ||
 		statement->kind == STATEMENT_DESCRIBE ||
 		(error.kind != FAILURE_STATEMENT && error.kind != FAILURE_CANCELED))
 		return false;

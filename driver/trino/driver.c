@@ -12,6 +12,7 @@
  */
 #include "postgres.h"
 
+#include "driver/copy.h"
 #include "driver/error.h"
 #include "driver/link.h"
 #include "driver/trino/link.h"
@@ -29,6 +30,13 @@ at_last_statement(const TrinoLink *link)
 	return link->series.answered == link->series.count - 1;
 }
 
+/* Whether it is at a statement that a cancel is meant for. */
+static bool
+at_main_statement(const TrinoLink *link)
+{
+	return link->series.answered >= series_main(&link->series);
+}
+
 static void
 end_response(TrinoLink *link)
 {
@@ -44,7 +52,7 @@ post_statement(TrinoLink *link)
 	buffer_reset(&link->sql);
 	append_statement(&link->sql, current_statement(link));
 	return begin_request(link, METHOD_POST,
-						 current_statement(link)->kind == STATEMENT_READ);
+						 is_own_select(current_statement(link)));
 }
 
 /* Asks for the page after this one, if that is known and not yet done. */
@@ -60,7 +68,7 @@ request_next_page(TrinoLink *link)
 						   "the address of the next page is no URL");
 	return begin_request(
 		link,
-		link->canceling && at_last_statement(link) ? METHOD_DELETE : METHOD_GET,
+		link->canceling && at_main_statement(link) ? METHOD_DELETE : METHOD_GET,
 		true);
 }
 
@@ -114,6 +122,22 @@ read_rows(TrinoLink *link)
 }
 
 static DriverStatus
+end_statement(TrinoLink *link)
+{
+	Link *base = &link->base;
+
+	if (current_statement(link)->kind == STATEMENT_PROBE)
+	{
+		base->nprobed = link->shape.ncolumns;
+		base->probed = copy_columns(&link->series.arena, link->shape.columns,
+									base->nprobed);
+	}
+	link->series.answered++;
+	return link->series.arena.failed ? driver_out_of_memory(&base->error)
+									 : DRIVER_DONE;
+}
+
+static DriverStatus
 finish_page(TrinoLink *link)
 {
 	DriverStatus status = DRIVER_FAILED;
@@ -126,7 +150,7 @@ finish_page(TrinoLink *link)
 	if (link->page.update_count >= 0 && at_last_statement(link))
 		link->base.rows_affected = link->page.update_count;
 	if (status == DRIVER_DONE && link->call == NULL)
-		link->series.answered++;
+		status = end_statement(link);
 	end_response(link);
 	return status;
 }
@@ -138,7 +162,7 @@ step(TrinoLink *link)
 		return link->page.at_rows ? read_rows(link) : finish_page(link);
 	if (link->call != NULL)
 		return receive_page(link);
-	if (!link->canceling || !at_last_statement(link))
+	if (!link->canceling || !at_main_statement(link))
 		return post_statement(link);
 
 	link->series.answered++;
@@ -178,7 +202,7 @@ trino_cancel(Link *base)
 	DriverStatus status;
 
 	link->canceling = true;
-	if (at_last_statement(link) && link->call != NULL &&
+	if (at_main_statement(link) && link->call != NULL &&
 		link->method == METHOD_GET)
 	{
 		end_response(link);
@@ -187,7 +211,7 @@ trino_cancel(Link *base)
 	}
 
 	status = trino_next(base);
-	if (status == DRIVER_FAILED && at_last_statement(link) &&
+	if (status == DRIVER_FAILED && at_main_statement(link) &&
 		base->error.kind < FAILURE_TRANSACTION)
 		return DRIVER_DONE;
 	return status;
