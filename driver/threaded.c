@@ -243,10 +243,8 @@ threaded_start(Link *base, const Statement *statements, int count)
 {
 	ThreadedLink *link = (ThreadedLink *) base;
 
-	base->ncolumns = 0;
-	base->columns = NULL;
-	link->nprobed = 0;
-	link->probed = NULL;
+	base->ncolumns = base->nprobed = link->nprobed = 0;
+	base->columns = base->probed = link->probed = NULL;
 	link->raw = NULL;
 	atomic_store(link->stop, false);
 
