@@ -40,7 +40,8 @@ def main():
     for name in names:
         source = registry.running(name)
         source.create_database("dev").create_server(db, name)
-        write_script(name, *source.shell_command("dev"))
+        if shell := source.shell_command("dev"):
+            write_script(name, *shell)
         print(f"server {name}: {source.server_options('dev')} {source.mapping_options()}")
     print(f"log: {postgres.process.log}\nready; stop with Ctrl-C or kill {os.getpid()}", flush=True)
     signal.pause()

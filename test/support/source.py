@@ -178,8 +178,8 @@ class Source:
         raise NotImplementedError
 
     def shell_command(self, database):
-        """The command line of the source's own interactive client."""
-        raise NotImplementedError
+        """The command line of the source's own interactive client, or None without one."""
+        return None
 
 
 class Remote:
