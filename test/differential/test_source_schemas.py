@@ -74,7 +74,7 @@ def test_overloads_for_varchar_are_not_used(own):
     own.same(where(["v = 'a'", "length(v) = 1"], "words"), whole=["text"])
 
 
-@pytest.mark.sources("mariadb", "mysql")
+@pytest.mark.needs("charsets")
 def test_query_hides_its_character_sets(own):
     own.twins.remote.execute(
         "CREATE TABLE words (id int, latin varchar(3) CHARSET latin1, "
@@ -86,7 +86,7 @@ def test_query_hides_its_character_sets(own):
     own.same(where(["latin = '🥝'", "latin IN ('a', 'é', '🥝')"], "queried"), whole=["text"])
 
 
-@pytest.mark.sources("mariadb", "mysql")
+@pytest.mark.needs("charsets")
 @pytest.mark.parametrize(
     ("charset", "codes"), [("sjis", ("5C", "815F")), ("cp932", ("FBFC", "EEE0"))]
 )

@@ -24,6 +24,7 @@ CAPABILITIES = {
     "table_locks": "can lock a table against its readers",
     "skip_locked": "has FOR SHARE, and SKIP LOCKED that goes before a limit",
     "engines": "has InnoDB, with its choice of a deadlock's victim, and MyISAM",
+    "charsets": "has MySQL's character sets besides utf8mb4",
     "lengths": "keeps the length that a varchar was declared with",
     "changes": "takes ALTER TABLE, UPDATE, DELETE and ANALYZE as the standard spells them",
 }

@@ -29,7 +29,7 @@ class MariaDB(Source):
     family = "mysql"
     driver = "mysql"
     scheme = "mysql"
-    capabilities = ROW_STORE | SERVER | {"table_locks", "skip_locked", "engines"}
+    capabilities = ROW_STORE | SERVER | {"table_locks", "skip_locked", "engines", "charsets"}
     types = {
         "numeric": "decimal{}",
         "real": "float",
