@@ -5,6 +5,7 @@ import itertools
 import pytest
 
 from differential.suite import Suite, where
+from support.icu import require_icu
 from support.session import options_clause
 
 
@@ -40,6 +41,7 @@ def compare_pairs(suite, table, columns):
 
 @pytest.mark.sources("postgresql")
 def test_columns_of_different_collations(own):
+    require_icu()
     own.twins.remote.execute("""
         CREATE COLLATION ci (provider = icu, locale = 'und-u-ks-level1', deterministic = false);
         CREATE TABLE words (id int, plain text, c text COLLATE "C",
