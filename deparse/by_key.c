@@ -189,22 +189,34 @@ append_key_range(StringInfo sql, const StoredColumn *key, List *rows)
 						 key_number(first), key_number(last));
 }
 
-static char *
-update_by_arrays(const KeyMatcher *matcher, List *columns, List *rows)
+/* The joined rows have the new values in their columns c<first> and up. */
+static void
+append_joined_assignments(StringInfo sql, List *columns, const char *alias,
+						  int first)
 {
-	int number = list_length(key_columns(matcher));
+	foreach_ptr(StoredColumn, column, columns)
+	{
+		int index = foreach_current_index(column);
+
+		appendStringInfo(sql, "%s%s = %s.c%d", index == 0 ? " SET " : ", ",
+						 column->name, alias, first + index);
+	}
+}
+
+static char *
+update_by_arrays(const KeyMatcher *matcher, List *columns, List *rows,
+				 const char *integer)
+{
+	List *key = key_columns(matcher);
 	StringInfoData sql;
 
 	initStringInfo(&sql);
 	appendStringInfo(&sql, "UPDATE %s r1", target_name(matched_table(matcher)));
-	foreach_ptr(StoredColumn, column, columns)
-		appendStringInfo(&sql, "%s%s = s1.c%d",
-						 foreach_current_index(column) == 0 ? " SET " : ", ",
-						 column->name, ++number);
+	append_joined_assignments(&sql, columns, "s1", list_length(key) + 1);
 	appendStringInfoString(&sql, " FROM ");
 	append_array_join(&sql, matcher, columns, rows);
-	if (integer_key(matcher, rows) != NULL)
-		append_key_range(&sql, linitial(key_columns(matcher)), rows);
+	if (integer != NULL)
+		append_key_range(&sql, linitial(key), rows);
 	return sql.data;
 }
 
@@ -231,10 +243,7 @@ update_by_lists(const KeyMatcher *matcher, List *columns, List *rows,
 
 	initStringInfo(&sql);
 	appendStringInfo(&sql, "UPDATE %s", target_name(matched_table(matcher)));
-	foreach_ptr(StoredColumn, column, columns)
-		appendStringInfo(&sql, "%s%s = federate_new.c%d",
-						 foreach_current_index(column) == 0 ? " SET " : ", ",
-						 column->name, foreach_current_index(column) + 1);
+	append_joined_assignments(&sql, columns, "federate_new", 1);
 	for (int i = -1; i < list_length(columns); i++)
 	{
 		appendStringInfoString(&sql, i < 0 ? " FROM (SELECT " : ", ");
@@ -257,7 +266,7 @@ update_by_key(const KeyMatcher *matcher, List *columns, List *rows)
 	if (integer != NULL)
 		list_sort(rows, compare_key_numbers);
 	if (list_length(rows) > 1 && changes_by_arrays(matcher, columns))
-		return update_by_arrays(matcher, columns, rows);
+		return update_by_arrays(matcher, columns, rows, integer);
 	if (integer != NULL && writes_have(matched_table(matcher)->product.dialect,
 									   WRITE_UNNESTS_LISTS))
 		return update_by_lists(matcher, columns, rows, integer);
