@@ -150,13 +150,15 @@ own_collation(const RemoteExpr *expr)
 RemoteExpr *
 with_known_collation(const Scope *scope, RemoteExpr *column)
 {
-	Sql *under_c = sql_fill1("($1 COLLATE \"C\")", column->sql);
+	Sql *under_c;
 	RemoteExpr *result;
 
 	if (!scope->translation->builtins || column->opaque ||
 		column->use == NULL ||
 		!type_is_collatable(column->use->column->mapped.type))
 		return column;
+
+	under_c = sql_fill1("($1 COLLATE \"C\")", column->sql);
 
 	/* A query does not tell its collations, which may be nondeterministic. */
 	if (column->use->table->query != NULL)
