@@ -11,6 +11,8 @@
 #ifndef FEDERATE_COMPAT_H
 #define FEDERATE_COMPAT_H
 
+#include "catalog/pg_foreign_server.h"
+#include "catalog/pg_type.h"
 #include "nodes/pg_list.h"
 
 #if PG_VERSION_NUM < 150000
@@ -79,9 +81,9 @@
 /* For servers and functions only */
 #if PG_VERSION_NUM < 160000
 #define object_aclcheck(classid, objectid, roleid, mode) \
-	((classid) == ForeignServerRelationId \
-		 ? pg_foreign_server_aclcheck \
-		 : pg_proc_aclcheck)(objectid, roleid, mode)
+	((classid) == ForeignServerRelationId ? pg_foreign_server_aclcheck \
+	 : (classid) == TypeRelationId		  ? pg_type_aclcheck \
+								   : pg_proc_aclcheck)(objectid, roleid, mode)
 #endif
 
 /* For relations only */

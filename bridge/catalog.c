@@ -332,8 +332,8 @@ static void
 add_schema(Listing *listing, const char *name, bool is_default)
 {
 	static const char *const system_schemas[] = {
-		"information_schema", "pg_catalog",		  "sys", "mysql",
-		"performance_schema", "_impala_builtins", NULL,
+		"information_schema", "pg_catalog",		  "sys",		 "mysql",
+		"performance_schema", "_impala_builtins", "system_lobs", NULL,
 	};
 
 	batch_add_string(listing->out, name);

@@ -10,6 +10,9 @@
  */
 #include "postgres.h"
 
+#include "access/transam.h"
+#include "common/string.h"
+#include "parser/parse_type.h"
 #include "access/xact.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_class.h"
@@ -25,7 +28,9 @@
 #include "options/option.h"
 #include "storage/lock.h"
 #include "tcop/utility.h"
+#include "utils/acl.h"
 #include "utils/lsyscache.h"
+#include "utils/syscache.h"
 
 /*
  * Connects to the source, and collects the import options. The given options
@@ -64,6 +69,75 @@ can_read_as_null(const Definer *definer, const MappedType *mapped, Oid type)
 			type_has_invalid_values(getBaseType(type)));
 }
 
+/* Returns the type that users may have created under a name, or zero. */
+static Oid
+find_created_type(const TypeName *name, int32 *typmod)
+{
+	Type tuple = LookupTypeName(NULL, name, typmod, true);
+	Oid type;
+
+	if (tuple == NULL)
+		return InvalidOid;
+	type = typeTypeId(tuple);
+	ReleaseSysCache(tuple);
+
+	/* A table's row type has its name by accident. */
+	if (type < FirstNormalObjectId || !get_typisdefined(type) ||
+		(get_typtype(type) == TYPTYPE_COMPOSITE &&
+		 get_rel_relkind(get_typ_typrelid(type)) != RELKIND_COMPOSITE_TYPE) ||
+		object_aclcheck(TypeRelationId, type, GetUserId(), ACL_USAGE) !=
+			ACLCHECK_OK)
+		return InvalidOid;
+	return type;
+}
+
+/*
+ * Gives a column the local type that has the name of its remote one: in a
+ * schema of the same name, or else on the search path.  A domain must hold the
+ * same values, and its default and NOT NULL must not get in the way of the
+ * source's default.
+ */
+static void
+use_type_of_same_name(LocalColumn *column, const RemoteColumn *remote,
+					  const MappedType *mapped)
+{
+	TypeName *name = typeStringToTypeName(remote->type_name, NULL);
+	int32 typmod;
+	Oid type = find_created_type(name, &typmod);
+	bool is_builtin = mapped->rule->read == NULL;
+	int32 base_typmod = -1;
+	Oid base;
+
+	if (!OidIsValid(type))
+	{
+		name->names = list_make1(llast(name->names));
+		type = find_created_type(name, &typmod);
+	}
+	if (!OidIsValid(type))
+	{
+		if ((mapped->rule->flags & TYPE_TAKES_UNTYPED) &&
+			pg_str_endswith(remote->type, ".citext"))
+			ereport(
+				WARNING,
+				errmsg(
+					"column \"%s\" is imported as text, in which letter case counts",
+					column->name),
+				errhint("Run CREATE EXTENSION citext before the import."));
+		return;
+	}
+
+	base = getBaseTypeAndTypmod(type, &base_typmod);
+	if (is_builtin && (base != mapped->type || base_typmod != mapped->typmod))
+		return;
+	if (base == type || remote->fill == FILL_NULL)
+	{
+		base = type;
+		base_typmod = typmod;
+	}
+	column->type = base;
+	column->typmod = base_typmod;
+}
+
 /*
  * Returns the column that an import makes for a remote one. Its attnum is left
  * zero.
@@ -95,6 +169,8 @@ define_column(const Definer *definer, const RemoteTable *table,
 		column->type = BOOLOID;
 		column->typmod = -1;
 	}
+	else if (remote->type_name != NULL)
+		use_type_of_same_name(column, remote, &mapped);
 
 	column->not_null = definer->import_not_null && remote->not_null &&
 					   !can_read_as_null(definer, &mapped, column->type);

@@ -221,6 +221,7 @@ compare_column(Comparison *comparison, const LocalColumn *local,
 {
 	const char *comment = new_comment(comparison, local->attnum, now->comment);
 	char *difference = describe_difference(was, now);
+	RemoteColumn recorded;
 	const LocalColumn *before;
 	const LocalColumn *after;
 	Step *step;
@@ -234,7 +235,11 @@ compare_column(Comparison *comparison, const LocalColumn *local,
 	step->change.detail = difference;
 	step->comment = comment;
 
-	before = imported_column(comparison, was);
+	/* The name of a domain is not recorded, so it is taken to have stayed. */
+	recorded = *was;
+	if (strcmp(was->type, now->type) == 0)
+		recorded.type_name = now->type_name;
+	before = imported_column(comparison, &recorded);
 	after = imported_column(comparison, now);
 	if (local->not_null != after->not_null &&
 		(before->not_null != after->not_null ||

@@ -40,16 +40,16 @@ typedef void (*Lister)(ReturnSetInfo *result, const Dialect *dialect);
 static Datum
 list_dialects(FunctionCallInfo fcinfo, Lister list)
 {
-	const Dialect *wanted = NULL;
-
-	if (!PG_ARGISNULL(0))
-		wanted = dialect_for_scheme(text_to_cstring(PG_GETARG_TEXT_PP(0)));
+	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
 
 	InitMaterializedSRF(fcinfo, 0);
-	for (int i = 0; all_dialects[i] != NULL; i++)
+	if (!PG_ARGISNULL(0))
+		list(result,
+			 product_parse(text_to_cstring(PG_GETARG_TEXT_PP(0))).dialect);
+	else
 	{
-		if (wanted == NULL || wanted == all_dialects[i])
-			list((ReturnSetInfo *) fcinfo->resultinfo, all_dialects[i]);
+		for (int i = 0; all_dialects[i] != NULL; i++)
+			list(result, all_dialects[i]);
 	}
 	return (Datum) 0;
 }

@@ -55,7 +55,10 @@ typedef enum ColumnField
 	COLUMN_COMMENT,
 	COLUMN_FILL, /* 'default', 'identity', 'generated' or NULL */
 	COLUMN_DISTINCT,
-	NUM_COLUMN_FIELDS
+	NUM_COLUMN_FIELDS,
+
+	/* Only with has_type_names: the name of a type that is not built in. */
+	COLUMN_TYPE_NAME = NUM_COLUMN_FIELDS
 } ColumnField;
 
 /* One row per key column.  A partial index does not count as unique. */

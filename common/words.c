@@ -70,8 +70,9 @@ nearest_name(const char *name, List *candidates)
 		return NULL;
 	foreach_ptr(char, candidate, candidates)
 	{
+		int size = (int) strlen(candidate);
 		int distance = varstr_levenshtein(
-			lower, length, candidate, (int) strlen(candidate), 1, 1, 1, true);
+			lower, length, asc_tolower(candidate, size), size, 1, 1, 1, true);
 
 		if (distance < least)
 		{

@@ -279,7 +279,7 @@ typedef struct Subject
 extern Subject subject_of(Remote remote, const char *schema, const char *table);
 
 /* No catalog query returns more fields than this. */
-#define MAX_FIELDS NUM_COLUMN_FIELDS
+#define MAX_FIELDS (COLUMN_TYPE_NAME + 1)
 
 /*
  * A CatalogScan reads the result of a catalog query row by row, as C strings.

@@ -163,6 +163,7 @@ typedef struct ColumnUse
 {
 	const TableMetadata *table;
 	const ColumnMetadata *column;
+	List *name; /* the Sql that refers to it */
 
 	/* The SQL is right only while the column is NOT NULL. */
 	bool trusts_not_null;

@@ -68,6 +68,9 @@ typedef struct CatalogQueries
 	const char *describe_query;
 
 	bool has_no_indexes;
+
+	/* "columns" also returns COLUMN_TYPE_NAME. */
+	bool has_type_names;
 	bool schema_is_database; /* a URL's database is the default schema */
 	bool ignores_column_case;
 

@@ -110,6 +110,22 @@ typedef enum TypeModifier
 /* In a result, a timestamp without a zone goes by this name too. */
 #define TYPE_NAMES_WALL_TIME 0x40000
 
+/*
+ * In spite of TYPE_UNINDEXED, the bare column equals an untyped literal
+ * wherever "value" does.  For an enum, a literal that is no label would be an
+ * error.
+ */
+#define TYPE_TAKES_UNTYPED 0x80000
+
+/*
+ * A PostgreSQL source's types that are not built in are spelled after one of
+ * these: an extension's with its schema, an enum as its labels with a comma
+ * after each, and others by their names.
+ */
+#define EXTENSION_TYPE_MARK "extension "
+#define ENUM_TYPE_MARK		"enum "
+#define USER_TYPE_MARK		"user "
+
 /* In the templates, $1 is the column. */
 typedef struct TypeRule
 {
@@ -139,6 +155,12 @@ typedef struct TypeRule
 
 	/* True of the values that invalid_values = 'null' reads as NULL. */
 	const char *invalid;
+
+	/*
+	 * Set if the source refuses to send those values.  It gives what
+	 * invalid_values = 'replace' makes of one.
+	 */
+	const char *mended;
 
 	/*
 	 * What turns a literal or a parameter, $1, into the stored form.  $2 is the

@@ -361,6 +361,7 @@ read_columns(const Description *description)
 		column->position = (int) number_field(&scan, COLUMN_POSITION,
 											  list_length(table->columns));
 		column->type = scan.fields[COLUMN_TYPE] ? scan.fields[COLUMN_TYPE] : "";
+		column->type_name = scan.fields[COLUMN_TYPE_NAME];
 		column->collation = scan.fields[COLUMN_COLLATION];
 		column->comment = scan.fields[COLUMN_COMMENT];
 		column->fill = column_fill_parse(scan.fields[COLUMN_FILL]);
@@ -396,8 +397,9 @@ describe_open(Remote remote, const char *schema, const char *name)
 	description->subject = subject_of(remote, schema, name);
 	catalog = subject->dialect->catalog;
 	description->listing = open_tables(subject);
-	description->columns = catalog_scan_open(
-		subject, catalog->columns, STATEMENT_LIST_COLUMNS, NUM_COLUMN_FIELDS);
+	description->columns =
+		catalog_scan_open(subject, catalog->columns, STATEMENT_LIST_COLUMNS,
+						  NUM_COLUMN_FIELDS + catalog->has_type_names);
 	if (!catalog->has_no_indexes)
 		description->indexes =
 			catalog_scan_open(subject, catalog->indexes, STATEMENT_LIST_INDEXES,

@@ -30,6 +30,7 @@ typedef struct RemoteColumn
 
 	/* The type in the source's own spelling, with its modifiers. */
 	char *type;
+	char *type_name; /* see COLUMN_TYPE_NAME */
 	char *collation;
 	char *comment;
 	ColumnFill fill;

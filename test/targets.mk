@@ -15,6 +15,11 @@ HTTP_ARROW_TESTS = test/clickhouse test/arrow test/passthrough test/catalog/test
 	test/differential/test_values.py test/differential/test_filters.py \
 	test/differential/test_aggregates.py test/differential/test_joins.py \
 	test/rights/test_text.py test/writes/test_insert.py test/writes/test_change.py
+# The rest of the suite takes names to be in lower case, or a dialect for granted.
+UNKNOWN_TESTS = test/dialects/test_rules.py test/catalog/test_import.py \
+	test/differential test/fuzz test/values test/writes test/transactions \
+	test/passthrough
+
 # Each query on Hive is a MapReduce job.
 HIVE_TESTS = test/dialects/test_rules.py test/differential/test_values.py \
 	test/differential/test_filters.py test/differential/test_aggregates.py \
@@ -38,6 +43,7 @@ test-http-arrow:
 test-all:
 	@test/tools/install-packages test-all
 	$(PYTEST) --sources=all --slow
+	$(PYTEST) --sources=unknown $(UNKNOWN_TESTS)
 	$(PYTEST) --sources=hive -k 'not en_US' $(HIVE_TESTS)
 	$(PYTEST) --sources=releases test/differential test/fuzz
 	$(PYTEST) --sources=pooled

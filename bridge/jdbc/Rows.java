@@ -366,7 +366,11 @@ final class Rows
 				number++;
 				if (length == NULL_LENGTH)
 				{
-					statement.setNull(number, nullType(access));
+					/* Only this way does a NULL suit a BLOB as well. */
+					if (nullType(access) == Types.VARBINARY)
+						statement.setBytes(number, null);
+					else
+						statement.setNull(number, nullType(access));
 					continue;
 				}
 

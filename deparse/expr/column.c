@@ -49,9 +49,17 @@ column_read(const Scope *scope, const ScopeTable *table,
 			const ColumnMetadata *column)
 {
 	Sql *name = column_name(scope, table->alias, column);
-	const char *read = column->mapped.rule->read;
+	const TypeRule *rule = column->mapped.rule;
+	InvalidValues invalid = table->item->table->access.invalid_values;
+	Sql *read = rule->read != NULL ? sql_fill1(rule->read, name) : name;
 
-	return read != NULL ? sql_fill1(read, name) : name;
+	if (rule->mended == NULL || invalid == INVALID_IS_ERROR)
+		return read;
+	return sql_fill3("CASE WHEN $1 THEN $2 ELSE $3 END",
+					 sql_fill1(rule->invalid, name),
+					 invalid == INVALID_IS_NULL ? sql_text("NULL")
+												: sql_fill1(rule->mended, name),
+					 read);
 }
 
 /* Tells how a bare column of a type relates to the value that we read. */
@@ -126,6 +134,7 @@ mapped_column(Scope *scope, const ScopeTable *table,
 	expr->use = palloc0(sizeof(ColumnUse));
 	expr->use->table = table->item->table;
 	expr->use->column = column;
+	expr->use->name = name;
 	scope->translation->column_uses =
 		lappend(scope->translation->column_uses, expr->use);
 

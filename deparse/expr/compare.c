@@ -479,6 +479,17 @@ can_send_values(Scope *scope, const TestSpec *spec)
 	return false;
 }
 
+/* Tells whether an operand is a whole column with TYPE_TAKES_UNTYPED. */
+static bool
+takes_untyped_literals(const RemoteExpr *operand)
+{
+	const ColumnUse *use = operand->use;
+	const TypeRule *rule = use != NULL ? use->column->mapped.rule : NULL;
+
+	return rule != NULL && (rule->flags & TYPE_TAKES_UNTYPED) &&
+		   equal(operand->sql, sql_fill1(rule->value, use->name));
+}
+
 /* Sets the test's exact and bare operands. Returns false if neither serves. */
 static bool
 choose_operands(Scope *scope, ValueTest *test, const RemoteExpr *operand,
@@ -500,6 +511,13 @@ choose_operands(Scope *scope, ValueTest *test, const RemoteExpr *operand,
 		else if (column_collation != NULL &&
 				 scope->dialect->fit_literal != NULL)
 			test->fit_literal = scope->dialect->fit_literal(column_collation);
+	}
+	else if (test->spec.filter && comparison == COMPARE_EQUAL &&
+			 test->exact != NIL && takes_untyped_literals(operand))
+	{
+		test->bare = operand->use->name;
+		test->spec.bare_kind = BARE_UNTYPED;
+		test->fit_literal = operand->use->column->remote_type;
 	}
 	if (test->exact != NIL)
 		return true;

@@ -503,6 +503,7 @@ RemoteExpr *
 translate_min_max(Scope *scope, MinMaxExpr *expr)
 {
 	const int most_arguments = 6; /* each one doubles the text */
+	List *args = NIL;
 	RemoteExpr *result = NULL;
 
 	if (!function_is_allowed(scope,
@@ -511,7 +512,15 @@ translate_min_max(Scope *scope, MinMaxExpr *expr)
 	if (list_length(expr->args) > most_arguments)
 		return refuse(scope, "GREATEST or LEAST has too many arguments");
 
-	foreach_ptr(RemoteExpr, value, translate_operands(scope, expr->args))
+	/* A NULL is ignored, and some sources cannot compare one without a type. */
+	foreach_ptr(Expr, arg, expr->args)
+	{
+		if (!IsA(arg, Const) || !((Const *) arg)->constisnull)
+			args = lappend(args, arg);
+	}
+
+	foreach_ptr(RemoteExpr, value,
+				translate_operands(scope, args ? args : expr->args))
 	{
 		result = result ? extreme_of_two(scope, expr, result, value) : value;
 		if (result == NULL)

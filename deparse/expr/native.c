@@ -331,27 +331,31 @@ settle_collation(Scope *scope, const Call *call, List *args, bool ignored)
 }
 
 /*
- * Prints a call. An operator with a question mark is printed as its function,
- * since ODBC drivers would take the mark for a parameter.
+ * Prints a call, under a quoted schema unless that is NULL. An operator with a
+ * question mark is printed as its function, since ODBC drivers would take the
+ * mark for a parameter.
  */
-static Sql *
-call_sql(const Call *call, List *args)
+Sql *
+native_call_sql(const Call *call, const char *schema, List *args)
 {
 	const char *symbol = get_opname(call->opno);
+	const char *name = quote_identifier(get_func_name(call->function));
 
 	if (symbol != NULL && strchr(symbol, '?') == NULL)
 	{
+		if (schema != NULL)
+			symbol = psprintf("OPERATOR(%s.%s)", schema, symbol);
 		if (list_length(args) == 1)
 			return sql_fill2("($1 $2)", sql_text(symbol), linitial(args));
 		return sql_fill3("($1 $2 $3)", linitial(args), sql_text(symbol),
 						 lsecond(args));
 	}
 
+	if (schema != NULL)
+		name = psprintf("%s.%s", schema, name);
 	if (call->variadic)
 		llast(args) = sql_fill1("VARIADIC $1", llast(args));
-	return sql_fill2("$1($2)",
-					 sql_text(quote_identifier(get_func_name(call->function))),
-					 sql_join(args, ", "));
+	return sql_fill2("$1($2)", sql_text(name), sql_join(args, ", "));
 }
 
 /* Tells whether the source's release has a function as we do, or refuses. */
@@ -374,8 +378,7 @@ call_as_is(Scope *scope, const Call *call, bool ignores_collation)
 	RemoteExpr *result;
 
 	if (call->function >= FirstGenbkiObjectId)
-		return refuse(scope, "%s is not built in",
-					  format_procedure(call->function));
+		return translate_extension_call(scope, call);
 	if (func_volatile(call->function) != PROVOLATILE_IMMUTABLE ||
 		get_func_retset(call->function))
 		return refuse(scope, "%s depends on the session",
@@ -392,8 +395,8 @@ call_as_is(Scope *scope, const Call *call, bool ignores_collation)
 						  ignores_collation || only_moves_text(call->function)))
 		return NULL;
 
-	result = remote_expr(call_sql(call, sql_of_each(args)), call->type,
-						 range_of_type(call->type));
+	result = remote_expr(native_call_sql(call, NULL, sql_of_each(args)),
+						 call->type, range_of_type(call->type));
 	result->is_condition = call->type == BOOLOID;
 	inherit_encoding(result, args);
 	return result;

@@ -121,6 +121,9 @@ extern Expr *match_epoch_quotient(Expr *quotient, int64 *seconds);
 extern RemoteExpr *shift_time(Scope *scope, RemoteExpr *time,
 							  Operation operation, int64 amount);
 
+/* extension.c */
+extern RemoteExpr *translate_extension_call(Scope *scope, const Call *call);
+
 /* expr.c */
 extern RemoteExpr *translate_ordinal(Scope *scope, Expr *expr);
 extern RemoteExpr *translate_operand(Scope *scope, Expr *expr);
@@ -174,6 +177,7 @@ extern RemoteExpr *translate_nullif(Scope *scope, NullIfExpr *expr);
 extern RemoteExpr *translate_min_max(Scope *scope, MinMaxExpr *expr);
 
 /* native.c */
+extern Sql *native_call_sql(const Call *call, const char *schema, List *args);
 extern bool source_shares_function(Scope *scope, Oid function);
 
 /* number.c */

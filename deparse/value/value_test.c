@@ -396,6 +396,32 @@ stored_form_test(Product product, const ValueTest *test, Comparison comparison,
 }
 
 /*
+ * Tests a bare column against strings without their casts.  Returns NIL if one
+ * of them is not among the labels that an enum had when it was imported.
+ */
+static Sql *
+untyped_test(const ValueTest *test, const char *template, List *literals)
+{
+	const char *spelling = test->fit_literal;
+	bool is_enum =
+		strncmp(spelling, ENUM_TYPE_MARK, strlen(ENUM_TYPE_MARK)) == 0;
+	List *strings = NIL;
+
+	foreach_ptr(char, literal, literals)
+	{
+		const char *end = strrchr(literal, '\'');
+		char *string =
+			end != NULL ? pnstrdup(literal, end + 1 - literal) : NULL;
+
+		if (string == NULL ||
+			(is_enum && strstr(spelling, psprintf(" %s,", string)) == NULL))
+			return NIL;
+		strings = lappend(strings, string);
+	}
+	return sql_fill2(template, test->bare, literal_list(strings, NULL, false));
+}
+
+/*
  * Tests the bare column, for the sake of its index, and then the exact operand.
  * "template" takes an operand and the literals that go with it.
  */
@@ -418,6 +444,8 @@ test_literals(Product product, const ValueTest *test, Comparison comparison,
 
 	if (test->bare != NIL && kind == BARE_STORED_FORM)
 		bare = stored_form_test(product, test, comparison, template, literals);
+	else if (test->bare != NIL && kind == BARE_UNTYPED)
+		bare = untyped_test(test, template, literals);
 	else if (test->bare != NIL && kind != BARE_ROUNDED &&
 			 (comparison != COMPARE_NOT_EQUAL || test->exact == NIL))
 		bare = sql_fill2(template, test->bare,
@@ -557,6 +585,29 @@ equal_in_gap(Product product, const ValueTest *test, const char *string,
 }
 
 /*
+ * Places an integer among the values of a narrower type of integer.  A range
+ * counts only digits, and a source may fail on a list with a number that the
+ * column cannot hold.
+ */
+static Fit
+fit_to_integer_type(const TestSpec *spec, Datum value, Oid type)
+{
+	int64 highest = spec->operand_type == INT2OID ? PG_INT16_MAX : PG_INT32_MAX;
+	int64 number;
+
+	if ((spec->operand_type != INT2OID && spec->operand_type != INT4OID) ||
+		(type != INT4OID && type != INT8OID) ||
+		spec->range.class != CLASS_INT ||
+		spec->range.size != range_of_type(spec->operand_type).size)
+		return FIT_EXACT;
+
+	number = type == INT4OID ? DatumGetInt32(value) : DatumGetInt64(value);
+	if (number > highest)
+		return FIT_ABOVE;
+	return number < -highest - 1 ? FIT_BELOW : FIT_EXACT;
+}
+
+/*
  * Places a value among the operand's. Text in another encoding is only tested
  * for equality, so a string that it lacks may go anywhere outside.
  */
@@ -564,6 +615,10 @@ static Fit
 fit_to_operand(Product product, const ValueTest *test, Datum value, Oid type,
 			   const char **literal)
 {
+	Fit fit = fit_to_integer_type(&test->spec, value, type);
+
+	if (fit != FIT_EXACT && !dialect_has(product.dialect, FEATURE_BUILTINS))
+		return fit;
 	if (!encoding_holds(test->spec.encoding, value))
 		return FIT_ABOVE;
 	return fit_value(product, test->spec.range, value, type, literal);

@@ -49,6 +49,7 @@ typedef enum BareKind
 	BARE_ZERO_IS_NULL, /* it differs only at its lowest value */
 	BARE_ROUNDED,	   /* it is within a second */
 	BARE_STORED_FORM,  /* see TYPE_STORED_FORM */
+	BARE_UNTYPED,	   /* see TYPE_TAKES_UNTYPED */
 	BARE_SAME
 } BareKind;
 

@@ -35,8 +35,11 @@ static const Limits ansi_limits = {
 
 static const SessionRules ansi_session = {.transactions = TRANSACTIONS_NONE};
 
-/* There are no catalog queries, so the driver's own catalog calls are used. */
-static const CatalogQueries ansi_catalog = {0};
+/*
+ * There are no catalog queries, so the driver's own catalog calls are used.
+ * Many sources keep names in upper case, and their users write them in lower.
+ */
+static const CatalogQueries ansi_catalog = {.ignores_column_case = true};
 
 /* These are the standard's names of types, and their common synonyms. */
 static const TypeRule ansi_types[] = {
@@ -89,7 +92,7 @@ static const ColumnType ansi_column_types[] = {
 	{VARCHAROID, "VARCHAR($1)", 4000},
 	{BYTEAOID, "BLOB"},
 	{DATEOID, "DATE"},
-	{TIMESTAMPOID, "TIMESTAMP(6)"},
+	{TIMESTAMPOID, "TIMESTAMP"},
 	{InvalidOid, "VARCHAR(4000)"},
 };
 

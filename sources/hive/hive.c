@@ -138,7 +138,7 @@ static const Rule hive_rules[] = {
 	{OP_PLAIN_LIKE, CLASS_TEXT, "($1 LIKE $2)", MISLEADS_LIKE},
 
 	{OP_DIVIDE, CLASS_INT, "(CAST($1 AS BIGINT) DIV " DIVISOR ")"},
-	{OP_MODULO, CLASS_INT, "($1 % $2)"},
+	{OP_MODULO, CLASS_INT, "($1 % " DIVISOR ")"},
 	{OP_TO_TEXT, CLASS_INT, "CAST($1 AS STRING)"},
 
 	/* Positions count bytes, UTF-16 units or characters, by version. */

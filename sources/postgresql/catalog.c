@@ -76,10 +76,19 @@
 	"JOIN pg_type t ON t.oid = base.oid AND t.typtype = 'd') " \
 	"SELECT * FROM base WHERE a.atttypid >= 10000 " \
 	"ORDER BY depth DESC LIMIT 1) b ON true "
+#define FORMATTED_TYPE \
+	"format_type(coalesce(b.oid, a.atttypid), coalesce(b.typmod, a.atttypmod))"
+
+/* A domain over an enum cannot be compared with a label, so it lists none. */
 #define TYPE_NAME \
-	"CASE WHEN coalesce(b.oid, a.atttypid) >= 10000 THEN 'user ' ELSE '' END " \
-	"|| format_type(coalesce(b.oid, a.atttypid), " \
-	"coalesce(b.typmod, a.atttypmod))"
+	"CASE WHEN coalesce(b.oid, 0) < 10000 THEN " FORMATTED_TYPE " ELSE " \
+	"(SELECT CASE WHEN typtype = 'b' AND typcategory <> 'A' " \
+	"THEN '" EXTENSION_TYPE_MARK "' || typnamespace::regnamespace || '.' || " \
+	"quote_ident(typname) ELSE coalesce((SELECT '" ENUM_TYPE_MARK "' || " \
+	"string_agg(quote_literal(enumlabel) || ',', ' ' ORDER BY enumsortorder) " \
+	"FROM pg_enum WHERE enumtypid = a.atttypid HAVING count(*) <= 1000), " \
+	"'" USER_TYPE_MARK "' || " FORMATTED_TYPE ") END " \
+	"FROM pg_type t WHERE t.oid = b.oid) END"
 
 /*
  * Text is known to be UTF-8 under the default collation or "C" unless this says
@@ -113,12 +122,15 @@ const CatalogQueries postgresql_catalog = {
 			   "WHEN a.atthasdef THEN 'default' END, "
 			   "(SELECT max(s.n_distinct)::float8 FROM pg_stats s "
 			   "WHERE s.schemaname = n.nspname AND s.tablename = c.relname "
-			   "AND s.attname = a.attname AND c.reltuples > 0) " RELATIONS
+			   "AND s.attname = a.attname AND c.reltuples > 0), "
+			   "CASE WHEN b.oid IS NOT NULL "
+			   "THEN format_type(a.atttypid, a.atttypmod) END " RELATIONS
 			   "JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 "
 			   "AND NOT a.attisdropped " BASE_TYPE
 			   "LEFT JOIN pg_description d ON d.objoid = c.oid "
 			   "AND d.classoid = 'pg_class'::regclass "
 			   "AND d.objsubid = a.attnum " OF_TABLES,
+	.has_type_names = true,
 
 	/* A parent's unique index says nothing about its children's rows. */
 	.indexes =

@@ -44,7 +44,11 @@ static const Syntax postgresql_syntax = {
 
 static const Limits postgresql_limits = {.fraction_digits = 6};
 
-#define USER_TYPE_MARK "user "
+static bool
+has_mark(const RemoteType *remote, const char *mark)
+{
+	return strncmp(remote->spelling, mark, strlen(mark)) == 0;
+}
 
 /*
  * Returns true if a built-in type has the same binary form on both sides. The
@@ -81,6 +85,12 @@ builtin_rule(Oid type)
 	return rule;
 }
 
+#define AS_TEXT(more_flags) \
+	{ \
+		"*", TEXTOID, CLASS_TEXT, .flags = TYPE_UNINDEXED | (more_flags), \
+								  .read = "$1::text", .value = "$1::text" \
+	}
+
 /*
  * Implements Dialect.map_type. A built-in type is itself, and any other is
  * text.
@@ -88,25 +98,27 @@ builtin_rule(Oid type)
 static bool
 map_type(const RemoteType *remote, MappedType *mapped)
 {
-	static const TypeRule as_text = {"*",
-									 TEXTOID,
-									 CLASS_TEXT,
-									 .flags = TYPE_UNINDEXED,
-									 .read = "$1::text",
-									 .value = "$1::text"};
+	static const TypeRule as_text = AS_TEXT(0);
+	static const TypeRule as_string = AS_TEXT(TYPE_TAKES_UNTYPED);
 	static const TypeRule as_array = {"*", TEXTARRAYOID, CLASS_OPAQUE,
 									  .read = "$1::text"};
+	bool is_enum = has_mark(remote, ENUM_TYPE_MARK);
+	bool is_of_extension = has_mark(remote, EXTENSION_TYPE_MARK);
 	Type type = NULL;
 	int32 typmod = -1;
 
 	/* psqlODBC has no name for the type of some result columns. */
-	if (remote->spelling[0] != '\0' &&
-		strncmp(remote->spelling, USER_TYPE_MARK, strlen(USER_TYPE_MARK)) != 0)
+	if (remote->spelling[0] != '\0' && !is_enum && !is_of_extension &&
+		!has_mark(remote, USER_TYPE_MARK))
 		type = LookupTypeName(
 			NULL, typeStringToTypeName(remote->spelling, NULL), &typmod, true);
 
-	mapped->rule =
-		pg_str_endswith(remote->spelling, "[]") ? &as_array : &as_text;
+	if (is_enum ||
+		(is_of_extension && pg_str_endswith(remote->spelling, ".citext")))
+		mapped->rule = &as_string;
+	else
+		mapped->rule =
+			pg_str_endswith(remote->spelling, "[]") ? &as_array : &as_text;
 	mapped->type = mapped->rule->type;
 	if (type == NULL)
 		return true;
@@ -120,6 +132,33 @@ map_type(const RemoteType *remote, MappedType *mapped)
 	}
 	ReleaseSysCache(type);
 	return true;
+}
+
+/* In SQL_ASCII each byte is a character, so this matches UTF-8. */
+#define VALID_UTF8 \
+	"(?:[\\x01-\\x7f]|[\\xc2-\\xdf][\\x80-\\xbf]|" \
+	"(?:\\xe0[\\xa0-\\xbf]|[\\xe1-\\xec\\xee\\xef][\\x80-\\xbf]|" \
+	"\\xed[\\x80-\\x9f])[\\x80-\\xbf]|(?:\\xf0[\\x90-\\xbf]|" \
+	"[\\xf1-\\xf3][\\x80-\\xbf]|\\xf4[\\x80-\\x8f])[\\x80-\\xbf][\\x80-\\xbf])"
+
+/*
+ * Implements Dialect.map_column.  A database in SQL_ASCII stores any bytes, and
+ * raises an error when it is to send some that are not UTF-8.
+ */
+static void
+map_column(const ColumnStorage *column, MappedType *mapped)
+{
+	TypeRule *rule;
+
+	if (mapped->rule->class != CLASS_TEXT || column->collation == NULL ||
+		strncmp(column->collation, "SQL_ASCII", strlen("SQL_ASCII")) != 0)
+		return;
+
+	rule = copy_type_rule(mapped);
+	rule->invalid = "$1::text !~ '\\A" VALID_UTF8 "*\\Z'";
+	rule->mended =
+		"(SELECT string_agg(coalesce(piece[1], E'\\xef\\xbf\\xbd'), '') "
+		"FROM regexp_matches($1::text, '(" VALID_UTF8 "+)|.', 'g') piece)";
 }
 
 static const Rule postgresql_rules[] = {
@@ -190,5 +229,6 @@ const Dialect postgresql_dialect = {
 	.rules = postgresql_rules,
 	.flaws = postgresql_flaws,
 	.map_type = map_type,
+	.map_column = map_column,
 	.shares_function = postgresql_shares_function,
 };

@@ -73,6 +73,7 @@ static const TypeRule spark_types[] = {
 	 .flags = TYPE_NAMES_WALL_TIME, .read = WITH_OFFSET},
 	{"timestamp_ntz", TIMESTAMPOID, CLASS_TIMESTAMP, .read = AS_STRING},
 	{"date", DATEOID, CLASS_DATE, .read = AS_STRING},
+	{"binary", BYTEAOID, CLASS_BYTES},
 	{NULL},
 };
 
@@ -81,14 +82,11 @@ static const TypeRule spark_types[] = {
 	"') AS TIMESTAMP_NTZ)"
 
 static const Rule spark_rules[] = {
-	/* Writes need this, since Hive's driver cannot bind bytes. */
 	{OP_LITERAL, CLASS_BYTES, "X'$1'"},
 	{OP_LITERAL, CLASS_TIMESTAMP, "TIMESTAMP_NTZ '$1'"},
 	{OP_LITERAL, CLASS_TIMESTAMPTZ, "TIMESTAMP '$1Z'"},
 	{OP_READ, CLASSES_WALL_TIME, AS_STRING},
 	{OP_READ, CLASS_TIMESTAMPTZ, WITH_OFFSET},
-
-	{OP_MODULO, CLASS_INT, "($1 % " DIVISOR ")"},
 
 	/* Its strings are UTF-8, and its positions count characters. */
 	{OP_SORT_KEY, CLASS_TEXT, "$1"},

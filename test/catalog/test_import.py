@@ -154,7 +154,9 @@ def test_key_is_the_primary_key_or_the_narrowest_unique_index(db, remote):
     assert key_columns(db, "primary_key") == ["a", "b"]
     assert key_columns(db, "unique_key") == ["c"]
     assert key_columns(db, "no_key") == []
-    assert column_options(db, "unique_key")["n"]["traits"] == "unique, indexed"
+    # Derby enforces that constraint without a unique index.
+    traits = "indexed" if remote.source.is_named("derby") else "unique, indexed"
+    assert column_options(db, "unique_key")["n"]["traits"] == traits
 
 
 def test_import_not_null_can_be_turned_off(db, remote):

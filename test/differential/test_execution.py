@@ -16,6 +16,8 @@ def test_cursors_interleave_with_other_statements(data):
 
 
 def test_cursor_outlives_an_error_in_a_savepoint(data):
+    if data.remote.source.is_named("hsqldb"):
+        pytest.skip("HSQLDB ends the session whose statement is canceled")
     data.both("BEGIN; DECLARE c CURSOR FOR SELECT id FROM big ORDER BY id")
     data.check("FETCH 5 c")
     data.both("SAVEPOINT attempt")

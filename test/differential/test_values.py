@@ -60,7 +60,7 @@ def test_lengths_around_buffer_sizes(twins):
     sizes = [2**power + step for power in (8, 10, 12, 13, 15, 16) for step in (-1, 0, 1)]
     texts = [("x" * (size - 4) + "🥝") for size in sizes] + ["é" * 70000, "x" * 3_000_000, "end"]
     twins.add(
-        numbered("texts", "v", "text", texts),
+        numbered("texts", "v", "clob" if twins.remote.source.is_named("derby") else "text", texts),
         numbered("blobs", "v", "bytea", [b"\0" + text.encode() for text in texts]),
     )
     twins.check("SELECT * FROM texts")

@@ -99,7 +99,8 @@ def test_read_only_transaction(db, remote):
     assert db.error(EXECUTE, "DELETE FROM t").sqlstate == "25006"
     for sql in ("DELETE FROM t RETURNING id", "WITH d AS (DELETE FROM t RETURNING id) TABLE d"):
         assert db.error(QUERY, sql).sqlstate == "25006"
-    assert db.column(QUERY, "SELECT 'delete' AS v FROM t WHERE id = 1") == [{"v": "delete"}]
+    [row] = db.column(QUERY, "SELECT 'delete' AS v FROM t WHERE id = 1")
+    assert list(row.values()) == ["delete"]
     assert ids(remote) == [1, 2, 3]
 
 

@@ -41,8 +41,9 @@ def test_parameters_stay_values(db, source):
     assert db.column(query("SELECT id FROM t WHERE coalesce(v, $1) IS NULL", "NULL")) == [3]
 
 
-def test_parameters_repeat_in_any_order(db):
-    sql = "SELECT id FROM t WHERE id = $2 OR id - $1 = $2 ORDER BY id LIMIT $1"
+def test_parameters_repeat_in_any_order(db, source):
+    limit = "FETCH FIRST $1 ROWS ONLY" if source.family == "ansi" else "LIMIT $1"
+    sql = f"SELECT id FROM t WHERE id = $2 OR id - $1 = $2 ORDER BY id {limit}"
     assert db.column(query(sql, "2", "1")) == [1, 3]
     assert db.column(query(sql, "VARIADIC ARRAY[2, 1]")) == [1, 3]
     assert db.column(query("SELECT min(id) FROM t", "VARIADIC '{}'::integer[]")) == [1]
@@ -85,6 +86,8 @@ def test_typed_parameters(db, remote):
     if remote.source.family in HIVE_DRIVER:
         del values["bytea"]
         values["text"] = "😀"
+    if remote.source.is_named("derby"):
+        del values["bytea"]  # it cannot compare BLOBs
     columns = {f"c{number}": type for number, type in enumerate(values)}
     table = remote.source.storable(Table("typed", columns, [tuple(values.values())]))
     values = dict(zip(values, table.rows[0], strict=True))
@@ -99,7 +102,7 @@ def test_typed_parameters(db, remote):
 def test_column_list_must_fit(db):
     error = db.error(query("SELECT id, v FROM t WHERE id < 0"))
     assert error.message_primary == "the remote query returns 2 columns, but the column list has 1"
-    assert error.message_detail == 'The query returns "id", "v".'
+    assert error.message_detail.lower() == 'the query returns "id", "v".'
     assert 'column "id"' in db.error(query("SELECT v FROM t")).message_primary
     assert "column definition list" in db.error("SELECT federate_query('src', '')").message_primary
     assert "federate_execute" in db.error(query("DELETE FROM t")).message_hint
@@ -138,13 +141,16 @@ def test_json_of_postgresql_types(db):
 
 def test_json_of_computed_columns(db):
     sql = "SELECT count(*) AS n, max(id) * 1.5 AS x, min(v) AS v FROM t WHERE id <> 2"
-    assert db.value("SELECT federate_query_json('src', %s)", sql) == {"n": 2, "x": 4.5, "v": "one"}
+    row = db.value("SELECT federate_query_json('src', %s)", sql)
+    assert {name.lower(): row[name] for name in row} == {"n": 2, "x": 4.5, "v": "one"}
 
 
 def test_json_loses_no_column(db):
     error = db.error("SELECT federate_query_json('src', 'SELECT id AS a, v AS a FROM t')")
     # ClickHouse refuses such a query itself.
-    assert any(said in error.message_primary for said in ('one column named "a"', "alias a"))
+    assert any(
+        said in error.message_primary.lower() for said in ('one column named "a"', "alias a")
+    )
 
 
 @pytest.mark.sources("mysql")

@@ -1,8 +1,10 @@
 """Sources that are written in Java, and which the tests too can reach only through JDBC."""
 
+import dataclasses
 import decimal
 import signal
 import socket
+from datetime import UTC, date, datetime
 
 from support import cache, sandbox
 from support.source import Source
@@ -26,6 +28,17 @@ def compiled(pattern, class_path="."):
     return cache.entry(
         name, lambda folder: sandbox.run("javac", "-cp", class_path, "-d", folder, *files)
     )
+
+
+def outside_gap(value):
+    """Java's old calendar lacks ten days of 1582."""
+    is_near = isinstance(value, date) and (value.year, value.month) == (1582, 10)
+    return value.replace(month=11) if is_near else value
+
+
+def without_zone(value):
+    is_instant = isinstance(value, datetime) and value.tzinfo
+    return value.astimezone(UTC).replace(tzinfo=None) if is_instant else value
 
 
 def _encode(value):
@@ -69,13 +82,10 @@ class JdbcClient:
 
 
 class JavaSource(Source):
-    """A subclass names its jars and its server's main class. Each database is a schema."""
+    """A subclass names its jars and its server's main class."""
 
-    family = "ansi"
     driver = "jdbc"
     placeholder = "?"
-    takes_joins = False
-    capabilities = frozenset({"port", "keys", "lengths", "mixed_case", "changes"})
     jars: tuple[str, ...]  # of the driver
     server_jars: tuple[str, ...] = ()
     java_flags = ["-Xmx512m"]
@@ -117,21 +127,43 @@ class JavaSource(Source):
         self.process.stop()
 
     def connect(self, database):
-        client = JdbcClient(self.client_port, self.url(database), self.user, self.password)
-        return self.enter(client, database) if database else client
+        return JdbcClient(self.client_port, self.url(database), self.user, self.password)
 
-    def enter(self, client, database):
-        return client.execute(f"SET SCHEMA {self.quote(database)}")
+    def holdable(self, value):
+        """The value, or one like it that the source can hold."""
+        return value
 
-    def open_database(self, name):
-        self._admin.execute(f"CREATE SCHEMA {self.quote(name)}")
-        return self.connect(name)
-
-    def drop_database(self, name):
-        self._admin.execute(f"DROP SCHEMA {self.quote(name)} CASCADE")
+    def storable(self, table):
+        rows = [tuple(map(self.holdable, row)) for row in table.rows]
+        return dataclasses.replace(table, rows=rows)
 
     def server_options(self, database, port=None):
         return {"url": self.url(database, port), "driver_url": ",".join(self.jars)}
+
+
+class UnknownEngine(JavaSource):
+    """An engine without a dialect, which folds names to upper case as the standard says."""
+
+    family = "ansi"
+    takes_joins = False
+    counts_rows = False
+    capabilities = frozenset({"port", "keys", "lengths", "changes"})
+
+    def open_database(self, name):
+        """Each is made by its first connection."""
+        return self.connect(name)
+
+    def drop_database(self, name):
+        self.connect(name).execute("SHUTDOWN")
+
+    def schema(self, database):
+        return "PUBLIC"
+
+    def server_options(self, database, port=None):
+        return super().server_options(database, port) | {"lower_case_names": "true"}
+
+    def stored_name(self, name):
+        return name.upper() if name.islower() else name
 
     def insert(self, client, table):
         """One row at a time, since some engines cannot type the parameters of a longer list."""

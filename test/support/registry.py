@@ -27,11 +27,11 @@ EXTRA = [
     "chdb",
     "mariadb_jdbc",
     "postgresql_jdbc",
-    "h2",
-    "derby",
-    "hsqldb",
     "spark",
 ]
+
+# Engines that have no dialect, through JDBC.
+UNKNOWN = ["h2", "derby", "hsqldb"]
 
 # The same servers, configured against the wrapper. make test runs only test/hostile/ on them.
 HOSTILE = [
@@ -72,7 +72,7 @@ def kinds():
 
 def select(names):
     """The source names in a list such as "default,mysql"."""
-    groups = {"default": DEFAULT, "extra": EXTRA, "hostile": HOSTILE}
+    groups = {"default": DEFAULT, "extra": EXTRA, "hostile": HOSTILE, "unknown": UNKNOWN}
     groups |= {"releases": RELEASES, "pooled": POOLED, "doris_stand_ins": DORIS}
     groups["all"] = DEFAULT + EXTRA + HOSTILE
     chosen = [name for word in names.replace(",", " ").split() for name in groups.get(word, [word])]

@@ -19,6 +19,7 @@ CAPABILITIES = {
     "savepoints": "rolls back part of a transaction",
     "streaming": "sends a result that the driver need not hold whole",
     "keys": "has primary keys, unique indexes and NOT NULL",
+    "conflicts": "also tells which rows ON CONFLICT DO NOTHING must skip",
     "identities": "has identity columns, stored generated columns and cascading deletes",
     "mixed_case": "keeps the letter case of names",
     "table_locks": "can lock a table against its readers",
@@ -31,7 +32,16 @@ CAPABILITIES = {
 }
 # What every row store has, and an analytic engine may lack.
 ROW_STORE = frozenset(
-    {"transactions", "savepoints", "keys", "lengths", "identities", "mixed_case", "changes"}
+    {
+        "transactions",
+        "savepoints",
+        "keys",
+        "conflicts",
+        "lengths",
+        "identities",
+        "mixed_case",
+        "changes",
+    }
 )
 # What a database server has, and an embedded engine or a stand-in may lack.
 SERVER = frozenset({"port", "network", "tls", "queries", "sessions", "sleep", "streaming"})
@@ -117,8 +127,11 @@ class Source:
     def mapping_options(self):
         return {"user": self.user, "password": self.password}
 
+    def stored_name(self, name):
+        return name
+
     def quote(self, name):
-        return identifier(name)
+        return identifier(self.stored_name(name))
 
     def column_type(self, logical):
         base, modifier = re.fullmatch(r"([^(]+)(.*)", logical).groups()
@@ -206,8 +219,8 @@ class Remote:
         self.client = client
 
     def table_name(self, name):
-        """What the source calls a table. Only make conformance gives it another name."""
-        return name
+        """What the source calls a table that a test has created under this name."""
+        return self.source.stored_name(name)
 
     def execute(self, sql, *params):
         """Run a statement in the source's own SQL, and return its rows."""

@@ -48,7 +48,7 @@ class Pair(Twins):
         assert not found, f"{sql}\n{found}"
 
     def can_run(self, sql):
-        return "ON CONFLICT" not in sql or "keys" in self.remote.source.capabilities
+        return "ON CONFLICT" not in sql or "conflicts" in self.remote.source.capabilities
 
     def plan(self, sql):
         return "\n".join(self.foreign.column(f"EXPLAIN (VERBOSE, COSTS OFF) {sql}"))

@@ -23,7 +23,7 @@ def test_returning_keeps_the_order_of_the_rows(pair):
     )
 
 
-@pytest.mark.needs("keys")
+@pytest.mark.needs("conflicts")
 @pytest.mark.parametrize("returning", ["", "RETURNING *", "RETURNING 1"])
 def test_conflicts_with_the_table_and_within_the_batch(pair, returning):
     rows = "SELECT g / 2, g FROM generate_series(1, 40) g"

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.needs("changes")
 
 def is_unknown_engine(pair):
     """Of such a one we know neither what it does with a value too large, nor its literals."""
-    return pair.remote.source.family == "flightsql"
+    return pair.remote.source.family in ("flightsql", "ansi")
 
 
 def test_an_exact_statement_goes_as_a_whole(pair):
@@ -73,6 +73,8 @@ def test_keys_of_every_kind(pair):
             continue  # a BLOB cannot be a key there
         if kind in ("bytea", "real", "double precision") and is_unknown_engine(pair):
             continue
+        if kind in ("date", "timestamp") and pair.remote.source.family == "ansi":
+            continue
         name = f"k{number}"
         rows = [(key, i) for i, key in enumerate(keys)]
         pair.add(Table(name, {"k": kind, "v": "integer"}, rows, ("k",)))
@@ -90,7 +92,8 @@ def test_a_composite_key(pair):
 
 def test_changes_by_key_are_batched(pair):
     pair.write("INSERT INTO n SELECT g, g FROM generate_series(6, 2000) g")
-    most = 20 if pair.remote.source.family == "sqlite" else 4  # it compiles small ones faster
+    # SQLite compiles small statements faster, and an unknown source may take only small ones.
+    most = 20 if pair.remote.source.family in ("sqlite", "ansi") else 4
     assert pair.statements("UPDATE n SET v = -v WHERE keep(id)") <= most
     assert pair.statements("DELETE FROM n WHERE keep(id)") <= most
 

@@ -116,7 +116,7 @@ def test_returning_gives_what_was_stored(declare, db):
     assert db.rows("INSERT INTO keyless (w) VALUES (1) RETURNING *") == [(1, None)]
 
 
-@pytest.mark.needs("keys")
+@pytest.mark.needs("conflicts")
 def test_on_conflict_skips_and_counts(pair):
     skip = "ON CONFLICT DO NOTHING"
     assert pair.write(f"INSERT INTO n VALUES (1, 0) {skip}") == 0
@@ -125,7 +125,7 @@ def test_on_conflict_skips_and_counts(pair):
     assert pair.write(f"INSERT INTO n VALUES (2, 0), (0, 0) {skip} RETURNING *") == 1
 
 
-@pytest.mark.needs("keys")
+@pytest.mark.needs("conflicts")
 def test_on_conflict_hides_no_other_error(declare, db):
     declare("t", "id int PRIMARY KEY, v int NOT NULL, s varchar(3) CHECK (length(s) <= 3)")
     db.execute("ALTER TABLE t ALTER s TYPE text")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.session import options_clause
 from support.source import Table
 
 pytestmark = pytest.mark.needs("changes")
@@ -122,7 +123,8 @@ def test_the_functions_need_the_tables_privileges(pair):
     db = pair.foreign
     role = f"inserter_{db.pid}"
     db.execute(f"CREATE ROLE {role}; GRANT USAGE ON SCHEMA far TO {role}")
-    db.execute(f"CREATE USER MAPPING FOR {role} SERVER src")
+    login = options_clause(pair.remote.source.mapping_options())
+    db.execute(f"CREATE USER MAPPING FOR {role} SERVER src {login}")
     db.execute(f"GRANT SELECT, INSERT ON n TO {role}; SET ROLE {role}")
     for call in ("overwrite('n',", "upsert('n',", "create_table('src', 'made',"):
         assert db.error(f"SELECT federate_{call} 'SELECT 1, 1')").sqlstate == "42501"
@@ -139,6 +141,7 @@ def test_create_table(pair):
     assert pair.foreign.value("SELECT federate_create_table('src', 'made', %s)", query) == 5
     pair.local.execute(f"CREATE TABLE made AS {query}")
     pair.check("TABLE made")
-    assert pair.remote.execute("SELECT count(*) FROM made") == [(5,)]
+    made = '"made"' if pair.remote.source.family == "ansi" else "made"
+    assert pair.remote.execute(f"SELECT count(*) FROM {made}") == [(5,)]
     again = pair.foreign.error("SELECT federate_create_table('src', 'made', 'SELECT 1')")
     assert again.sqlstate == "42P07"

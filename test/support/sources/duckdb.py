@@ -45,7 +45,9 @@ class DuckDB(Source):
     family = "duckdb"
     driver = "adbc"
     scheme = "duckdb"
-    capabilities = frozenset({"transactions", "streaming", "keys", "mixed_case", "changes"})
+    capabilities = frozenset(
+        {"transactions", "streaming", "keys", "conflicts", "mixed_case", "changes"}
+    )
     types = {"numeric": "decimal{}", "jsonb": "json"}
     placeholder = "?"
     scripts = ["serve_duckdb.py", "serve_flight.py", "flight_messages.py"]

@@ -1,12 +1,12 @@
 """H2's server through its JDBC driver, from Debian. It has no dialect, so it gets ansi."""
 
-from support.jdbc import JARS, JavaSource
+from support.jdbc import JARS, UnknownEngine
 
 
-class H2(JavaSource):
+class H2(UnknownEngine):
     name = "h2"
     jars = (f"{JARS}/h2.jar",)
-    java_flags = [*JavaSource.java_flags, f"-Dh2.bindAddress={JavaSource.host}"]
+    java_flags = [*UnknownEngine.java_flags, f"-Dh2.bindAddress={UnknownEngine.host}"]
     types = {
         "text": "varchar",
         "bytea": "varbinary",
@@ -18,8 +18,8 @@ class H2(JavaSource):
         return ["org.h2.tools.Server", "-tcp", "-tcpPort", self.port, "-ifNotExists"]
 
     def url(self, database, port=None):
-        schema = f';SCHEMA="{database}"' if database else ""
-        return f"jdbc:h2:tcp://{self.host}:{port or self.port}/mem:tests{schema}"
+        address = f"{self.host}:{port or self.port}"
+        return f"jdbc:h2:tcp://{address}/mem:{database or 'tests'};DB_CLOSE_DELAY=-1"
 
     def series_query(self, count):
-        return f'SELECT x AS "n" FROM system_range(1, {count})'
+        return f"SELECT x AS n FROM system_range(1, {count})"

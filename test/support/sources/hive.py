@@ -1,21 +1,9 @@
 """Hive's own engine, from the jars of pyspark. See tools/hive/ServeHive.java."""
 
-import dataclasses
-from datetime import UTC, date, datetime
+from datetime import datetime
 
-from support.jdbc import compiled
+from support.jdbc import compiled, outside_gap, without_zone
 from support.sources.spark import Spark, jar_folder
-
-
-def holdable(value):
-    """Hive has no instants. Version 2 lacks ten days of 1582, and ORC the last second of 1969."""
-    if isinstance(value, datetime) and value.tzinfo:
-        value = value.astimezone(UTC).replace(tzinfo=None)
-    if isinstance(value, date) and (value.year, value.month) == (1582, 10):
-        value = value.replace(month=11)
-    if isinstance(value, datetime) and (value.year, value.second) == (1969, 59):
-        value = value.replace(second=58)
-    return value
 
 
 class Hive(Spark):
@@ -31,8 +19,12 @@ class Hive(Spark):
         jars = f"{jar_folder()}/*"
         return (str(compiled("test/tools/hive/*.java", jars)), jars)
 
-    def storable(self, table):
-        return dataclasses.replace(table, rows=[tuple(map(holdable, row)) for row in table.rows])
+    def holdable(self, value):
+        """Hive has no instants, and ORC lacks the last second of 1969."""
+        value = outside_gap(without_zone(value))
+        if isinstance(value, datetime) and (value.year, value.second) == (1969, 59):
+            value = value.replace(second=58)
+        return value
 
     def adapt(self, value):
         """Only the empty string is cast to false."""

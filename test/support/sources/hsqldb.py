@@ -1,9 +1,11 @@
 """HSQLDB's server through its JDBC driver, from Debian. It has no dialect, so it gets ansi."""
 
-from support.jdbc import JARS, JavaSource
+import contextlib
+
+from support.jdbc import JARS, JdbcClient, UnknownEngine, outside_gap
 
 
-class HSQLDB(JavaSource):
+class HSQLDB(UnknownEngine):
     name = "hsqldb"
     jars = (f"{JARS}/hsqldb.jar",)
     types = {
@@ -14,19 +16,27 @@ class HSQLDB(JavaSource):
     }
 
     def server_command(self):
-        database = f"mem:tests;user={self.user};password={self.password};hsqldb.tx=mvcc"
         address = ["--address", self.host, "--port", self.port]
-        return [
-            "org.hsqldb.server.Server",
-            *address,
-            "--database.0",
-            database,
-            "--dbname.0",
-            "tests",
-        ]
+        return ["org.hsqldb.server.Server", *address, "--remote_open", "true"]
 
     def url(self, database, port=None):
-        return f"jdbc:hsqldb:hsql://{self.host}:{port or self.port}/tests"
+        name = database or "tests"
+        return f"jdbc:hsqldb:hsql://{self.host}:{port or self.port}/{name};mem:{name}"
+
+    def open_database(self, name):
+        """The server gives a new database the one user SA."""
+        with contextlib.closing(JdbcClient(self.client_port, self.url(name), "SA", "")) as admin:
+            admin.execute(f"CREATE USER \"{self.user}\" PASSWORD '{self.password}' ADMIN")
+            admin.execute("SET DATABASE TRANSACTION CONTROL MVCC")
+        return self.connect(name)
+
+    def connect(self, database):
+        if database is None:
+            return JdbcClient(self.client_port, self.url(None), "SA", "")
+        return super().connect(database)
+
+    def holdable(self, value):
+        return outside_gap(value)
 
     def series_query(self, count):
-        return f'SELECT "n" FROM unnest(sequence_array(1, {count}, 1)) series ("n")'
+        return f"SELECT n FROM unnest(sequence_array(1, {count}, 1)) series (n)"

@@ -37,7 +37,6 @@ def literal(value):
 class Spark(JavaSource):
     name = "spark"
     family = "spark"
-    takes_joins = True
     counts_rows = False
     capabilities = frozenset({"port", "streaming"})
     types = {
@@ -106,8 +105,12 @@ class Spark(JavaSource):
     def url(self, database, port=None):
         return f"jdbc:hive2://{self.host}:{port or self.port}/{database or 'default'}"
 
-    def enter(self, client, database):
-        return client
+    def open_database(self, name):
+        self._admin.execute(f"CREATE SCHEMA {self.quote(name)}")
+        return self.connect(name)
+
+    def drop_database(self, name):
+        self._admin.execute(f"DROP SCHEMA {self.quote(name)} CASCADE")
 
     def server_options(self, database, port=None):
         options = super().server_options(database, port)
