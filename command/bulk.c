@@ -718,7 +718,7 @@ run_creation(void *arg)
 	List *parameters = NIL;
 	Request request =
 		user_request(creation->sql, creation->definer->product.dialect, false,
-					 0, &parameters);
+					 0, NULL, &parameters);
 
 	request.keeps_session = true;
 	remote_execute(creation->definer->remote, &request, NULL);

@@ -22,6 +22,7 @@
 #include "compat.h"
 #include "connection/stream.h"
 #include "convert/convert.h"
+#include "deparse/deparse.h"
 #include "dialect/dialect.h"
 #include "exec/modify.h"
 #include "funcapi.h"
@@ -428,6 +429,33 @@ attach_parameters(Statement *statement, const Parameters *given, List *indexes,
 	statement->input = row_encoder_batch(encoder);
 }
 
+/* Returns each parameter as a literal, for a source that cannot bind any. */
+static char **
+parameter_literals(Product product, const Parameters *given)
+{
+	char **literals = palloc(given->count * sizeof(char *));
+
+	for (int i = 0; i < given->count; i++)
+	{
+		const char *literal = given->isnull[i]
+								  ? "NULL"
+								  : exact_literal(product, given->values[i],
+												  getBaseType(given->types[i]));
+
+		if (literal == NULL)
+			ereport(
+				ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg(
+					"the source has no literal for the value of parameter $%d",
+					i + 1),
+				errhint("Cast the value to text."));
+
+		/* The space keeps a minus sign from joining another into a comment. */
+		literals[i] = psprintf(" %s ", literal);
+	}
+	return literals;
+}
+
 /*
  * Makes the request for the statement and the parameters in the function's
  * arguments.
@@ -437,15 +465,19 @@ request_argument(FunctionCallInfo fcinfo, Remote remote)
 {
 	const char *sql = required_text_argument(fcinfo, ARG_SQL, "sql");
 	Parameters given = parameter_arguments(fcinfo);
-	const Dialect *dialect = remote_product(remote).dialect;
+	Product product = remote_product(remote);
+	const Dialect *dialect = product.dialect;
 	bool numbered = remote_driver(remote)->numbered_parameters;
 	EncodeStyle style = numbered ? ENCODE_PG_TEXT
 						: remote_driver(remote)->typed_parameters
 							? ENCODE_TYPED
 							: ENCODE_PORTABLE;
 	List *indexes;
+	char **literals = has_quirk(dialect, QUIRK_NO_PARAMETERS)
+						  ? parameter_literals(product, &given)
+						  : NULL;
 	Request request =
-		user_request(sql, dialect, numbered, given.count, &indexes);
+		user_request(sql, dialect, numbered, given.count, literals, &indexes);
 
 	parameters_to_wall_times(remote, given.count, given.types, given.values,
 							 given.isnull);

@@ -238,9 +238,13 @@ parameter_index(Token token, int nparams)
 	return (int) number - 1;
 }
 
-/* Returns the text with ? for each $n, and lists the parameters in order. */
+/*
+ * Returns the text with a literal for each $n, or with ? if there are none, and
+ * lists the parameters in order.
+ */
 static char *
-find_parameters(const UserSql *sql, int nparams, List **parameters)
+find_parameters(const UserSql *sql, int nparams, char **literals,
+				List **parameters)
 {
 	const char *copied = sql->start;
 	StringInfoData text;
@@ -252,7 +256,8 @@ find_parameters(const UserSql *sql, int nparams, List **parameters)
 			continue;
 		*parameters = lappend_int(*parameters, parameter_index(token, nparams));
 		appendBinaryStringInfo(&text, copied, (int) (token.start - copied));
-		appendStringInfoChar(&text, '?');
+		appendStringInfoString(
+			&text, literals != NULL ? literals[llast_int(*parameters)] : "?");
 		copied = token.start + token.length;
 	}
 	appendBinaryStringInfo(&text, copied, (int) (sql->end - copied));
@@ -260,7 +265,7 @@ find_parameters(const UserSql *sql, int nparams, List **parameters)
 }
 
 static char *
-bind_parameters(const UserSql *sql, bool numbered, int nparams,
+bind_parameters(const UserSql *sql, bool numbered, int nparams, char **literals,
 				List **parameters)
 {
 	char *unchanged = pnstrdup(sql->start, sql->end - sql->start);
@@ -272,14 +277,16 @@ bind_parameters(const UserSql *sql, bool numbered, int nparams,
 	if (nparams == 0 && token_is_one_of(sql->verb, "ALTER CREATE PREPARE"))
 		return unchanged;
 
-	rewritten = find_parameters(sql, nparams, parameters);
+	rewritten = find_parameters(sql, nparams, literals, parameters);
 	if (nparams > 0 && !list_member_int(*parameters, nparams - 1))
 		ereport(
 			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("the remote statement does not use parameter $%d", nparams),
 			errhint("Write $1, $2 and so on where the values belong, "
 					"outside any quotes."));
-	if (!numbered)
+	if (literals != NULL)
+		*parameters = NIL;
+	if (!numbered || literals != NULL)
 		return rewritten;
 
 	*parameters = NIL;
@@ -290,14 +297,14 @@ bind_parameters(const UserSql *sql, bool numbered, int nparams,
 
 Request
 user_request(const char *text, const Dialect *dialect, bool numbered_parameters,
-			 int nparams, List **parameters)
+			 int nparams, char **literals, List **parameters)
 {
 	UserSql sql = read_statement(text, dialect->syntax);
 	Request request = {.statement.kind = STATEMENT_USER};
 
 	refuse_control(&sql);
-	request.statement.sql =
-		bind_parameters(&sql, numbered_parameters, nparams, parameters);
+	request.statement.sql = bind_parameters(&sql, numbered_parameters, nparams,
+											literals, parameters);
 	request.writes = !only_reads(&sql);
 	request.keeps_session =
 		(!request.writes || token_is_one_of(sql.verb, CHANGING_VERBS)) &&
@@ -357,5 +364,5 @@ check_is_subquery(const char *text, const Dialect *dialect)
 			errmsg("the query of a foreign table must be a SELECT"),
 			errhint(
 				"Use federate_query or federate_execute for other statements."));
-	(void) find_parameters(&sql, 0, &parameters);
+	(void) find_parameters(&sql, 0, NULL, &parameters);
 }

@@ -16,12 +16,14 @@
  * *parameters receives, for each value to send, its index among the nparams
  * that were given.
  *
+ * If "literals" is not NULL, those take the place of the parameters.
+ *
  * Refuses a statement that would take the transaction or the session out of
  * the wrapper's hands.
  */
 extern Request user_request(const char *text, const Dialect *dialect,
 							bool numbered_parameters, int nparams,
-							List **parameters);
+							char **literals, List **parameters);
 
 /* Whether its keywords show that the statement changes rows. */
 extern bool changes_rows(const char *text, const Dialect *dialect);

@@ -263,4 +263,7 @@ extern bool sort_keys_from_clauses(List *clauses, List *tlist, List **keys);
 extern const char *operation_name(Operation operation);
 extern const char *class_name(ValueClass class);
 
+/* value/literal.c */
+extern const char *exact_literal(Product product, Datum value, Oid type);
+
 #endif /* FEDERATE_DEPARSE_DEPARSE_H */

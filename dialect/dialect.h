@@ -131,6 +131,9 @@ typedef enum Quirk
 
 	/* It is sent only SELECT columns FROM table, without an alias. */
 	QUIRK_ONLY_SCANS = 1 << 13,
+
+	/* It prepares only some statements, so parameters go as literals. */
+	QUIRK_NO_PARAMETERS = 1 << 14,
 } Quirk;
 
 /* These are the faults and gaps that a product's early releases have. */

@@ -22,6 +22,7 @@
 #include "common/string.h"
 #include "compat.h"
 #include "convert/convert.h"
+#include "deparse/deparse.h"
 #include "deparse/value/literal.h"
 #include "dialect/dialect.h"
 #include "mb/pg_wchar.h"
@@ -520,6 +521,24 @@ fit_value(Product product, ValueRange range, Datum value, Oid type,
 	if (text != NULL)
 		*literal = spell_literal(product.dialect, rule, range, text);
 	return fit;
+}
+
+/* Returns a literal for just this value, or NULL.  Other types go as text. */
+const char *
+exact_literal(Product product, Datum value, Oid type)
+{
+	const char *literal = NULL;
+
+	if (!dialect_rule(product, OP_LITERAL, class_of_type(type), NULL) &&
+		!(class_of_type(type) & (CLASS_BYTES | CLASS_TIMESTAMPTZ)))
+	{
+		value = CStringGetTextDatum(portable_text(value, type));
+		type = TEXTOID;
+	}
+	return fit_value(product, range_of_value(value, type), value, type,
+					 &literal) == FIT_EXACT
+			   ? literal
+			   : NULL;
 }
 
 /* Returns the range that holds all values of a local type. */

@@ -770,7 +770,8 @@ value_test_sql(Product product, const ValueTest *test, Datum value, bool isnull)
 
 	/* PostgreSQL parses one array much faster than a list of its elements. */
 	if (dialect_has(product.dialect, FEATURE_BUILTINS) && spec->encoding == 0 &&
-		spec->gaps.cut_length == 0 && !crosses_time_zone(spec))
+		spec->gaps.cut_length == 0 && !crosses_time_zone(spec) &&
+		spec->bare_kind != BARE_UNTYPED)
 	{
 		fit_value(product, spec->range, value, spec->value_type, &literal);
 		return quantified_test(product, test, literal);

@@ -34,7 +34,8 @@ append_literal(StringInfo sql, const char *text)
 static const Syntax doris_syntax = {
 	.features = FEATURES_WAREHOUSE | FEATURE_SUBQUERY | FEATURE_WINDOW,
 	.quirks = QUIRK_NO_VALUE_WINDOWS | QUIRK_ORDERED_OFFSET |
-			  QUIRK_SEMI_JOINS_ONLY | QUIRK_ROW_FRAMES_ONLY,
+			  QUIRK_SEMI_JOINS_ONLY | QUIRK_ROW_FRAMES_ONLY |
+			  QUIRK_NO_PARAMETERS,
 	.lexical = LEX_HASH_COMMENTS,
 	.quote_open = '`',
 	.quote_close = '`',

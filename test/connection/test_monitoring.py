@@ -26,6 +26,10 @@ def test_check_of_a_working_server(db, remote):
 @pytest.mark.needs("network")
 def test_check_stops_at_the_step_that_fails(db, remote):
     remote.create_server(db, port=sandbox.free_port(), connect_retries=0)
+    if remote.source.driver == "jdbc":
+        # Only the driver knows the host in its URL, and it has its own options for TLS.
+        assert check(db) == [("tcp", False)]
+        return
     assert check(db) == [("name", True), ("tcp", False)]
 
     db.execute("DROP SERVER src CASCADE")

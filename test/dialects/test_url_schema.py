@@ -1,5 +1,7 @@
 """A URL's parameter names the schema of the tables that name none."""
 
+import json
+
 import pytest
 
 from support.session import options_clause
@@ -15,7 +17,7 @@ def connect(db, source, remote):
     remote.execute("CREATE TABLE public.only_public AS SELECT 1 AS id")
 
     def with_parameters(parameters):
-        url = source.server_options(remote.name)["url"]
+        url = source.server_options(remote.name)["url"].removeprefix("jdbc:")
         remote.create_server(db, url=f"jdbc:{url}?{parameters}")
         db.execute("CREATE FOREIGN TABLE t (home text) SERVER src")
         db.execute("CREATE FOREIGN TABLE only_public (id int) SERVER src")
@@ -37,7 +39,9 @@ def connect(db, source, remote):
         ("options=-c%20search_path=sales%20-c%20work_mem=1MB", "sales"),
     ],
 )
-def test_tables_and_queries_use_it(db, connect, parameters, home):
+def test_tables_and_queries_use_it(db, source, connect, parameters, home):
+    if source.driver == "jdbc" and parameters == "currentSchema=":
+        pytest.skip("the driver empties the search path")
     connect(parameters)
     assert db.value("SELECT home FROM t") == home
     query = "SELECT * FROM federate_query('src', 'SELECT home FROM t') AS q (home text)"
@@ -62,8 +66,10 @@ def test_no_other_schema_stands_in(db, connect, schema):
 @on_postgresql
 def test_attach_takes_it_for_the_default(db, source, remote):
     remote.execute("CREATE SCHEMA sales; CREATE TABLE sales.t AS SELECT 1 AS id")
-    url = f"jdbc:{source.server_options(remote.name)['url']}?currentSchema=sales"
-    db.rows("SELECT federate_attach('src', %s, %s, %s)", url, source.user, source.password)
+    options = source.server_options(remote.name)
+    url = f"jdbc:{options.pop('url').removeprefix('jdbc:')}?currentSchema=sales"
+    login = (source.user, source.password)
+    db.rows("SELECT federate_attach('src', %s, %s, %s, %s)", url, *login, json.dumps(options))
     assert db.column("SELECT id FROM src.t") == [1]
 
 

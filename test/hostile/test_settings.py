@@ -99,4 +99,4 @@ def test_value_that_the_source_drops_is_an_error_though_it_keeps_no_warnings(db,
         error = db.error("SELECT s FROM v")
     finally:
         source.admin("SET GLOBAL max_error_count = %s", before)
-    assert error.sqlstate == "54000" or "max_error_count" in error.message_hint
+    assert "max_allowed_packet" in error.message_primary or "max_error_count" in error.message_hint

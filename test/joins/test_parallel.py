@@ -85,7 +85,9 @@ def test_no_workers_without_a_shared_snapshot_unless_asked(eager):
     assert "Gather" not in eager.explain("SELECT sum(reader(id * 200 + 1)) FROM items").node_types
 
 
+# A JVM starts so slowly that the leader would have read these small tables alone.
 @pytest.mark.sources("postgresql")
+@pytest.mark.sources("libpq", "odbc")
 class TestOneSnapshot:
     @pytest.fixture
     def tables(self, remote, db):

@@ -139,6 +139,7 @@ def test_the_script_of_1_0_is_as_released():
 
 
 @pytest.mark.sources("mariadb", "postgresql", "sqlite")
+@pytest.mark.sources("mysql", "libpq", "odbc", "sqlite")  # 1.0 had no JDBC
 def test_database_and_dump_of_1_0(remote):
     if remote.source.is_pooled:
         pytest.skip("version 1.0 cannot connect through a pooler")

@@ -107,6 +107,7 @@ def test_localhost_is_not_the_socket(source, stocked):
 
 
 @pytest.mark.sources("postgresql")
+@pytest.mark.sources("libpq", "odbc")  # only a superuser may name a JDBC driver
 @pytest.mark.needs("sessions")
 def test_no_way_to_a_login_that_needs_no_password(db, tenant, source, stocked):
     source.server.admin.execute("CREATE ROLE passwordless LOGIN SUPERUSER")

@@ -86,8 +86,8 @@ def test_sources_prepare_together_and_commit_in_two_round_trips(bank, source):
         branch.proxy.delay = 0.05
         branch.proxy.reset_counts()
     bank.db.execute("COMMIT")
-    # ODBC sends one statement at a time, and XA takes two to prepare.
-    expected = 3 if source.is_named("mariadb_odbc") else 2
+    # ODBC and JDBC send one statement at a time, and XA takes two to prepare.
+    expected = 3 if source.family == "mysql" and source.driver in ("odbc", "jdbc") else 2
     assert [branch.proxy.round_trips for branch in branches] == [expected] * 2
     bank.check(1, 2)
 
