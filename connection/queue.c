@@ -265,7 +265,8 @@ note_answer(Stream *stream)
 		stream->request.irreversible_table == NULL)
 		irreversible_add(conn, NULL, conn->transaction.last_write_level);
 
-	if (link->probed != NULL)
+	/* A link may still hold the answer to an earlier statement's probe. */
+	if (stream->request.probe != NULL && link->probed != NULL)
 		stream->probed = copy_columns(link->probed, link->nprobed);
 	stream->nprobed = link->nprobed;
 	stream->columns = copy_columns(link->columns, link->ncolumns);

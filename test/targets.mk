@@ -47,7 +47,7 @@ test-all:
 	$(PYTEST) --sources=hive -k 'not en_US' $(HIVE_TESTS)
 	$(PYTEST) --sources=releases test/differential test/fuzz
 	$(PYTEST) --sources=pooled
-	$(PYTEST) --sources=doris_stand_ins test/dialects/test_doris.py
+	$(PYTEST) --sources=doris_stand_ins
 	for version in $(OTHER_VERSIONS); do \
 		pg_config=$$($(TEST_PYTHON) -m tools.pg_config $$version) && \
 		$(MAKE) test PG_CONFIG="$$pg_config" || exit; \

@@ -317,6 +317,7 @@ static const ErrorPattern error_patterns[] = {
 	{SOURCE_FLIGHT, "name resolver error", FAILURE_RESOLVE},
 	{SOURCE_FLIGHT, "(Unavailable", FAILURE_NETWORK},
 	{SOURCE_FLIGHT, "code = Unavailable", FAILURE_NETWORK},
+	{SOURCE_FLIGHT, "Unknown column '", FAILURE_UNDEFINED, "42703"},
 
 	{SOURCE_DUCKDB, "Could not set lock", FAILURE_STATEMENT, "55P03"},
 	{SOURCE_DUCKDB, "attached in read-only mode", FAILURE_STATEMENT, "25006"},

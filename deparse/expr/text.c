@@ -371,24 +371,35 @@ may_count_bytes(const Call *call, const RemoteExpr *text)
 		   (pattern == NULL || strchr(pattern, '_') != NULL);
 }
 
-/* Chooses the kind of ValueTest for a pattern. */
-static TestKind
-test_kind(const Scope *scope, const Call *call, Expr *pattern)
+/* Tells whether a pattern needs no escape.  "%" may occur if it is a wildcard. */
+static bool
+is_plain_pattern(const Scope *scope, const char *text, bool has_wildcards)
 {
-	const char *text = constant_text(pattern);
 	const char *specials = scope->dialect->syntax->like_specials;
 
-	if (call->function == F_STARTS_WITH)
-		return TEST_STARTS_WITH;
 	if (text == NULL || !has_rule(scope, OP_PLAIN_LIKE, CLASS_TEXT))
-		return TEST_LIKE;
-
+		return false;
 	for (const char *c = text; *c != '\0'; c++)
 	{
-		if (*c != '%' && (strchr("_\\!", *c) != NULL ||
-						  (specials != NULL && strchr(specials, *c) != NULL)))
-			return TEST_LIKE;
+		if (*c == '%' ? !has_wildcards
+					  : strchr("_\\!", *c) != NULL ||
+							(specials != NULL && strchr(specials, *c) != NULL))
+			return false;
 	}
+	return true;
+}
+
+/* Chooses the kind of ValueTest.  A plain prefix is made into a pattern. */
+static TestKind
+test_kind(const Scope *scope, const Call *call, Expr **pattern)
+{
+	const char *text = constant_text(*pattern);
+	bool is_prefix = call->function == F_STARTS_WITH;
+
+	if (!is_plain_pattern(scope, text, !is_prefix))
+		return is_prefix ? TEST_STARTS_WITH : TEST_LIKE;
+	if (is_prefix)
+		*pattern = make_text_constant(psprintf("%s%%", text));
 	return TEST_PLAIN_LIKE;
 }
 
@@ -478,7 +489,7 @@ translate_like(Scope *scope, const Call *call)
 		pattern = lowered(pattern, call->collation);
 
 	test.spec.encoding = text->encoding;
-	test.spec.kind = test_kind(scope, call, pattern);
+	test.spec.kind = test_kind(scope, call, &pattern);
 	if (!choose_operands(scope, &test, text) ||
 		(result = finish_test(scope, &test, pattern)) == NULL)
 		return NULL;

@@ -137,6 +137,10 @@ describe_error(DriverError *error, unsigned int code, const char *sqlstate,
 		return;
 	}
 
+	/* Doris has one number for most of its errors. */
+	if (code == ER_UNKNOWN_ERROR && strstr(message, "Unknown column '") != NULL)
+		code = ER_BAD_FIELD_ERROR;
+
 	/* MariaDB has the same number for an error that keeps the session. */
 	if (code == MYSQL_IDLE_TIMEOUT && strstr(message, "inactivity") != NULL)
 		kind = FAILURE_NETWORK;

@@ -54,6 +54,9 @@ const Rule doris_rules[] = {
 	{OP_NEGATE, CLASS_INT, KEPT_TOGETHER("- " WIDE)},
 	{OP_NEGATE, CLASS_DECIMAL, DECIMAL_KEPT_TOGETHER("- $1")},
 	{OP_DIVIDE, CLASS_INT, "(" WIDE " DIV $2)"},
+
+	/* The least integer modulo -1 would be an error. */
+	{OP_MODULO, CLASS_INT, "($1 % IF($2 = -1, 1, $2))"},
 	{OP_BIT_AND, CLASS_INT, "($1 & $2)"},
 	{OP_BIT_OR, CLASS_INT, "($1 | $2)"},
 	{OP_SUM, CLASS_INT, "SUM($2CAST($1 AS DECIMAL(19, 0)))"},

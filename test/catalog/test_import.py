@@ -63,7 +63,8 @@ def test_schema_names(db, remote):
 def test_awkward_names(db, remote):
     names = ["order", "a`b", 'a"b', "o'k", "50%_", "Ünï", "a.b", "$1", "{x}"]
     table = Table("it's {a} $2", dict.fromkeys(names, "integer"), [tuple(range(len(names)))])
-    remote.execute(remote.source.table_statements(table)[0])
+    for statement in remote.source.table_statements(table):
+        remote.execute(statement)
     values = ", ".join(map(str, table.rows[0]))
     remote.execute(f"INSERT INTO {remote.source.quote(table.name)} VALUES ({values})")
     remote.create_server(db)

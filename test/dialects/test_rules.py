@@ -121,6 +121,10 @@ def test_every_rule(db, remote):
                 differences.append("\n".join([f"{operation} of {kind}:", *lines]))
     twins.local.close()
     assert not differences, "\n\n".join(differences)
+    if dialect == "doris":
+        # It lacks some of MySQL's types, and is sent a float only to store it.
+        inherited = db.rows("SELECT operation, sql FROM federate_rules('mysql')")
+        sent.update(dict.fromkeys([*inherited, ("literal", "CAST('$1' AS DOUBLE)")], True))
     # Its Nullable columns, which these all are, keep most rules from an old ClickHouse.
     if dialect != "clickhouse_legacy":
-        assert [rule for rule, was_sent in sent.items() if not was_sent] == []
+        assert not (unsent := [rule for rule in sent if not sent[rule]]), str(unsent)

@@ -51,7 +51,8 @@ def test_parameters_repeat_in_any_order(db, source):
 
 def test_quoted_text_has_no_parameters(db, source):
     text = "'it\\'s $2'" if source.family in HIVE_DRIVER else "'it''s $2'"
-    sql = f"SELECT {text} AS {source.quote('$3')} /* $4 ' */ FROM t -- $5 '\n WHERE id = $1"
+    name = "`$3`" if source.family == "doris" else source.quote("$3")
+    sql = f"SELECT {text} AS {name} /* $4 ' */ FROM t -- $5 '\n WHERE id = $1"
     assert db.column(query(sql, "1", columns="v text")) == ["it's $2"]
 
 
@@ -86,8 +87,8 @@ def test_typed_parameters(db, remote):
     if remote.source.family in HIVE_DRIVER:
         del values["bytea"]
         values["text"] = "😀"
-    if remote.source.is_named("derby"):
-        del values["bytea"]  # it cannot compare BLOBs
+    if remote.source.family == "doris" or remote.source.is_named("derby"):
+        del values["bytea"]  # one has no such literals, and the other cannot compare BLOBs
     columns = {f"c{number}": type for number, type in enumerate(values)}
     table = remote.source.storable(Table("typed", columns, [tuple(values.values())]))
     values = dict(zip(values, table.rows[0], strict=True))
@@ -176,9 +177,13 @@ def test_statement_that_is_no_select(db):
     assert db.value("SELECT federate_query_json('src', 'SHOW TABLE STATUS')")["Name"] == "t"
 
 
-def test_large_result_spills(db, source):
+def test_large_result_spills(db, source, remote):
     db.execute("SET work_mem = '64kB'")
-    found = f"SELECT count(*), sum(id) FROM ({query(source.series_query(30_000))}) q"
+    series = source.series_query(30_000)
+    if source.family == "doris":  # the series is in the SQL of the stand-in's engine
+        remote.execute(f"CREATE TABLE series AS {series}")
+        series = "SELECT n FROM series"
+    found = f"SELECT count(*), sum(id) FROM ({query(series)}) q"
     assert db.rows(found) == [(30_000, 450_015_000)]
 
 

@@ -13,6 +13,7 @@ import secrets
 import shlex
 
 import psycopg
+import pytest
 
 from support.postgres import Postgres
 from support.session import identifier
@@ -157,6 +158,8 @@ class Scratch(Remote):
         if sql.startswith(("SELECT", "EXPLAIN")):
             rows = self.client.column("SELECT federate_query_json('src', %s)", sql)
             return [tuple(row.values()) for row in rows]
+        if self.name not in sql:
+            pytest.skip("its SQL names tables that may be the user's own")
         self.client.execute("SELECT federate_execute('src', %s)", sql)
         return []
 

@@ -14,7 +14,7 @@ TOKEN = re.compile(
 ESCAPES = {"0": "\0", "n": "\n", "r": "\r", "t": "\t", "%": "\\%", "_": "\\_"}
 
 SAME = """abs coalesce count greatest least ifnull nullif if lower upper ltrim rtrim trim replace
-    left right instr min max sum avg row_number rank dense_rank ntile map_keys map_values
+    round left right instr min max sum avg row_number rank dense_rank ntile map_keys map_values
     year quarter month hour minute second dayofmonth dayofyear extract""".split()  # noqa: SIM905
 FUNCTIONS = {name: f"{name}({{all}})" for name in SAME} | {
     "char_length": "length({0})",

@@ -100,7 +100,7 @@ class Session:
             with self.database.cursor() as cursor:
                 yield cursor
         except duckdb.Error as error:
-            if missing := re.search(r'column (?:named )?"(.*?)"', str(error)):
+            if missing := re.search(r'column (?:named )?"(.*)"', str(error).splitlines()[0]):
                 raise DorisError(f"Unknown column '{missing[1]}' in 'table list'") from None
             raise DorisError(str(error)) from None
 
