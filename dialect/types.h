@@ -117,6 +117,9 @@ typedef enum TypeModifier
  */
 #define TYPE_TAKES_UNTYPED 0x80000
 
+/* Text that spells a number is stored as that number, without an error. */
+#define TYPE_PARSES_NUMBERS 0x100000
+
 /*
  * A PostgreSQL source's types that are not built in are spelled after one of
  * these: an extension's with its schema, an enum as its labels with a comma

@@ -24,10 +24,12 @@
 #include "utils/builtins.h"
 #include "utils/date.h"
 #include "utils/datetime.h"
+#include "utils/fmgrprotos.h"
 #include "utils/jsonb.h"
 #include "utils/lsyscache.h"
 #include "utils/numeric.h"
 #include "utils/timestamp.h"
+#include "utils/uuid.h"
 
 static int
 type_flags(const StoredColumn *column)
@@ -58,8 +60,9 @@ drops_time_of_day(const StoredColumn *column)
 static bool
 may_be_replaced(const StoredColumn *column)
 {
-	return (type_flags(column) & (TYPE_LABEL | TYPE_LABELS | TYPE_YEAR |
-								  TYPE_PADDED | TYPE_JSON_DOUBLES)) ||
+	return (type_flags(column) &
+			(TYPE_LABEL | TYPE_LABELS | TYPE_YEAR | TYPE_PADDED |
+			 TYPE_JSON_DOUBLES | TYPE_PARSES_NUMBERS)) ||
 		   drops_spaces(column) || drops_time_of_day(column);
 }
 
@@ -153,6 +156,70 @@ check_json_numbers(const StoredColumn *column, Datum value)
 	}
 }
 
+/*
+ * If a column of TYPE_PARSES_NUMBERS would store this text as a number, returns
+ * the text that would be read back.  Otherwise returns NULL.
+ */
+static const char *
+parsed_number(const StoredColumn *column, const char *text)
+{
+	const MappedType *declared = column->metadata->mapped.declared;
+	bool has_integers = declared->rule->class != CLASS_FLOAT8;
+	char *end;
+	char *integer_end;
+	double number;
+	int64 integer;
+
+	/* This rules out the words and the hex digits that strtod accepts. */
+	if (text[strspn(text, "0123456789+-.eE \t\n\v\f\r")] != '\0')
+		return NULL;
+
+	/* The source's parser rounds twice, to a long double first. */
+	number = (double) strtold(text, &end);
+	if (end == text || end[strspn(end, " \t\n\v\f\r")] != '\0')
+		return NULL;
+
+	errno = 0;
+	integer = strtoi64(text, &integer_end, 10);
+	if (has_integers && errno == 0 && integer_end == end)
+		return psprintf(INT64_FORMAT, integer);
+	if (has_integers && number == rint(number) && FLOAT8_FITS_IN_INT64(number))
+		return psprintf(INT64_FORMAT, (int64) number);
+
+	/* Zero loses its sign, and a whole double is read with a point. */
+	text = double_to_shortest_decimal(number == 0 ? 0 : number);
+	return strpbrk(text, ".eI") != NULL ? text : psprintf("%s.0", text);
+}
+
+/* Refuses text that would come back in another spelling, as "007" does as 7. */
+static void
+check_not_parsed(const StoredColumn *column, Datum value)
+{
+	const char *text = portable_text(value, column->type);
+	const char *number;
+
+	if (column->type == UUIDOID)
+	{
+		char *digits = palloc0(2 * UUID_LEN + 1);
+
+		hex_encode(DatumGetPointer(value), UUID_LEN, digits);
+		text = digits;
+	}
+	if ((number = parsed_number(column, text)) == NULL)
+		return;
+
+	/* In jsonb, a number is the same however it is spelled. */
+	if (column->type == JSONBOID
+			? numerics_are_equal(DirectFunctionCall1(jsonb_numeric, value),
+								 number)
+			: strcmp(text, number) == 0)
+		return;
+	reject_stored_value(
+		column, ERRCODE_INVALID_TEXT_REPRESENTATION,
+		psprintf("the source would store \"%s\" as the number %s", text,
+				 number));
+}
+
 static bool
 ends_in_space(const text *string)
 {
@@ -171,6 +238,8 @@ check_not_replaced(const StoredColumn *column, Datum value)
 		check_labels(column, value);
 	else if (flags & TYPE_YEAR)
 		check_year(column, value);
+	else if (flags & TYPE_PARSES_NUMBERS)
+		check_not_parsed(column, value);
 	else if ((flags & TYPE_JSON_DOUBLES) && column->type == JSONBOID)
 		check_json_numbers(column, value);
 	else if ((flags & TYPE_PADDED) && column->class == CLASS_BYTES &&

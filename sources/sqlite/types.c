@@ -23,7 +23,9 @@
 
 #include "catalog/pg_type.h"
 #include "common/variant.h"
+#include "common/words.h"
 #include "sources/sqlite/sqlite.h"
+#include "utils/formatting.h"
 #include "utils/memutils.h"
 #include "utils/numeric.h"
 
@@ -273,6 +275,25 @@ map_text(const ColumnStorage *column, MappedType *mapped)
 	}
 }
 
+/*
+ * Returns whether a declared type has one of the affinities that turn text into
+ * numbers.  Every name that SQLite does not know has one, even "string".  The
+ * exception is "any", which is meant for STRICT tables and has none there.
+ */
+static bool
+has_numeric_affinity(const char *declared)
+{
+	char *name = asc_tolower(declared, strlen(declared));
+	char *mark = strstr(name, SQLITE_UTF16_MARK);
+
+	name = trim_copy(name, mark != NULL ? mark - name : strlen(name));
+	if (strstr(name, "int") != NULL)
+		return true;
+	return name[0] != '\0' && strcmp(name, "any") != 0 &&
+		   strstr(name, "char") == NULL && strstr(name, "clob") == NULL &&
+		   strstr(name, "text") == NULL && strstr(name, "blob") == NULL;
+}
+
 /* Implements Dialect.map_column. */
 void
 sqlite_map_column(const ColumnStorage *column, MappedType *mapped)
@@ -301,6 +322,11 @@ sqlite_map_column(const ColumnStorage *column, MappedType *mapped)
 		map_text(column, mapped);
 	else if (mapped->rule->class == CLASS_FLOAT8)
 		mapped->form.tags = 1 << VARIANT_INT | 1 << VARIANT_FLOAT;
+
+	if (((wanted & (CLASS_TEXT | CLASS_JSON)) ||
+		 mapped->form.as == STORED_HEX) &&
+		column->type != NULL && has_numeric_affinity(column->type))
+		copy_type_rule(mapped)->flags |= TYPE_PARSES_NUMBERS;
 
 	/* The rowid can only be an integer. */
 	if (column->is_identity && mapped->rule->class == CLASS_INT)

@@ -164,3 +164,55 @@ def test_aggregates_are_sent(twins):
     query = "SELECT v, count(*), sum(id), max(id) FROM t GROUP BY v"
     twins.check(query)
     assert twins.explain(query).remote_rows == 3
+
+
+def declare(db, remote, declared, first):
+    """A foreign table t whose column v has one row, beside columns that hold "007"."""
+    remote.execute(f"CREATE TABLE t (id INTEGER PRIMARY KEY, v {declared}, s text, untyped)")
+    remote.execute("INSERT INTO t VALUES (1, ?, '007', '007')", first)
+    remote.create_server(db)
+    remote.import_schema(db)
+
+
+@pytest.mark.parametrize("declared", ["string", "point", "integer", "real", "decimal(9, 2)"])
+def test_text_is_not_stored_as_another_number(db, remote, declared):
+    declare(db, remote, declared, "first")
+    db.execute("ALTER FOREIGN TABLE t ALTER v TYPE text")
+    for value in ["007", "1.10", "5.", "-0.0", "+5", "-0", " 5", "5\n", "4e2", "9E999", "1" * 20]:
+        for write in (
+            "INSERT INTO t (id, v) VALUES (2, %s)",
+            "INSERT INTO t (id, v) SELECT n, %s FROM generate_series(2, 300) n",
+            "UPDATE t SET v = %s",
+            "UPDATE t SET v = %s WHERE random() < 2",
+        ):
+            assert "as the number" in db.error(write, value).message_primary
+    for column in ("s", "untyped"):
+        assert "as the number" in db.error(f"UPDATE t SET v = {column}").message_primary
+    assert remote.execute("SELECT v FROM t") == [("first",)]
+
+    kept = ["-1.5", "3.14159", "1e+300", "", " ", ".", "1e", "0x10", "inf", "1-2"]
+    for value in kept + (["7.0"] if declared == "real" else ["7", "0", "9007199254740993"]):
+        db.execute("UPDATE t SET v = %s", value)
+        assert db.value("SELECT v FROM t") == value
+
+
+@pytest.mark.parametrize("declared", ["", "varchar(9)", "json text"])
+def test_other_affinities_keep_any_text(db, remote, declared):
+    declare(db, remote, declared, "first")
+    db.execute("UPDATE t SET v = '007'")
+    assert db.value("SELECT v FROM t") == "007"
+
+
+def test_json_that_is_one_number_keeps_its_value(db, remote):
+    declare(db, remote, "json", "{}")
+    assert db.error("UPDATE t SET v = %s", "1" * 25).sqlstate == "22P02"
+    for value in ["2.50", "0.00001", '"007"', f"[{'1' * 25}]"]:
+        db.execute("UPDATE t SET v = %s", value)
+        assert db.value("SELECT v = %s FROM t", value)
+
+
+def test_uuid_of_decimal_digits_is_not_stored_as_a_number(db, remote):
+    declare(db, remote, "uuid", "ab" * 16)
+    assert db.error("UPDATE t SET v = %s", "12" * 16).sqlstate == "22P02"
+    db.execute("UPDATE t SET v = %s", "1f" * 16)
+    assert remote.execute("SELECT v FROM t") == [("1f" * 16,)]
