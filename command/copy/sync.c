@@ -325,6 +325,33 @@ lacks_definitions(const CopyTable *table)
 }
 
 /*
+ * Runs the checks of deferred constraints that wait on a table, since it cannot
+ * be altered before. Those constraints are then deferred again. That may fail,
+ * because a name also stands for its namesakes on the schema's other tables.
+ */
+static void
+run_deferred_checks(const CopyTable *table)
+{
+	int level = pin_settings();
+	List *names = NIL;
+
+	run_counted(psprintf(
+		"SELECT format('%%s.%%I', connamespace::regnamespace, conname) "
+		"FROM pg_constraint WHERE condeferred AND %u IN (conrelid, confrelid)",
+		table->relid));
+	for (uint64 i = 0; i < SPI_processed; i++)
+		names = lappend(names, SPI_getvalue(SPI_tuptable->vals[i],
+											SPI_tuptable->tupdesc, 1));
+	AtEOXact_GUC(true, level);
+
+	foreach_ptr(char, name, names)
+	{
+		run_counted(psprintf("SET CONSTRAINTS %s IMMEDIATE", name));
+		(void) attempt_sql(psprintf("SET CONSTRAINTS %s DEFERRED", name));
+	}
+}
+
+/*
  * Refreshes the imported tables of a schema, on the servers that the user may
  * use.
  */
@@ -540,8 +567,10 @@ sync_schema(void *arg)
 	undo_referential_actions(copy, tables);
 	foreach_ptr(CopyTable, table, tables)
 	{
-		if (lacks_definitions(table))
-			collect_definitions(copy, table);
+		if (!lacks_definitions(table))
+			continue;
+		run_deferred_checks(table);
+		collect_definitions(copy, table);
 	}
 	tables = list_concat(tables, new_tables);
 	finish_copies(copy, tables);
