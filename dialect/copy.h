@@ -28,7 +28,10 @@ typedef enum DefinitionField
 	 */
 	DEFINITION_KIND,
 
-	/* A name of digits only tells objects apart, and is not used. */
+	/*
+	 * A name of digits only tells objects apart, and the copy does not get it.
+	 * For a foreign key it is the position, from 1, among those of its table.
+	 */
 	DEFINITION_NAME,
 	DEFINITION_COLUMN,
 

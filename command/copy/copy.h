@@ -160,6 +160,7 @@ typedef struct Definition
 	char *other_table;
 	char *sql;
 	char *text;
+	bool is_deferred; /* a foreign key is, though its sql does not say so */
 } Definition;
 
 typedef struct DefinitionPart

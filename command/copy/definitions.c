@@ -535,6 +535,8 @@ write_foreign_key(Carrier *carrier)
 	}
 	if (actions == NULL)
 		return NULL;
+	if (key->is_deferred)
+		actions = psprintf("%s DEFERRABLE INITIALLY DEFERRED", actions);
 
 	/* Without a list of columns, it references the primary key. */
 	if (referenced != NIL)
@@ -616,6 +618,11 @@ write_labels(Carrier *carrier)
 					? catalog->parse_labels(type->sql)
 					: json_elements(json_parse(type->sql), "labels"))
 		literals = lappend(literals, quote_literal_cstr(label));
+
+	/* Such a type shows each character of four bytes as a question mark. */
+	if (catalog->parse_labels != NULL && strchr(type->sql, '?') != NULL)
+		column = psprintf("regexp_replace(%s, %s, '?', 'g')", column,
+						  quote_literal_cstr("[\\U00010000-\\U0010FFFF]"));
 
 	return add_constraint(
 		carrier, labels_constraint_name(carrier->column),

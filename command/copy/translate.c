@@ -317,6 +317,17 @@ is_last_but_for_cast(Token token, int lexicon)
 }
 
 /*
+ * Returns true for an integer in its usual spelling. A source may turn any other
+ * bare constant into text in a way of its own.
+ */
+static bool
+is_plain_integer(const char *sql)
+{
+	return strcmp(sql,
+				  psprintf(INT64_FORMAT, (int64) strtoi64(sql, NULL, 10))) == 0;
+}
+
+/*
  * Translates a default that is a constant, or returns NULL. The result is an
  * untyped literal, which the column's own input function reads.
  */
@@ -334,7 +345,10 @@ translate_constant(const TableMetadata *table, const ColumnMetadata *column,
 		return is_bytes ? quote_literal_cstr(psprintf("\\x%s", sql + 2)) : NULL;
 	if (sql[strspn(sql, DIGITS "+-.eE")] == '\0' ||
 		pg_strcasecmp(sql, "true") == 0 || pg_strcasecmp(sql, "false") == 0)
-		return is_bytes ? NULL : quote_literal_cstr(sql);
+		return is_bytes || (class_of_type(column->local_type) == CLASS_TEXT &&
+							!is_plain_integer(sql))
+				   ? NULL
+				   : quote_literal_cstr(sql);
 
 	/*
 	 * A string may follow b, x, or the name of a character set, as in
@@ -447,10 +461,37 @@ read_actions(List *definitions, const char *name, Token token, int lexicon)
 	}
 }
 
+/* Makes the foreign key at this position in its table a deferred one. */
+static void
+defer_foreign_key(List *definitions, int position)
+{
+	foreach_ptr(Definition, key, definitions)
+	{
+		if (strcmp(key->kind, "foreign key") == 0 &&
+			strcmp(key->name, psprintf("%d", position)) == 0)
+			key->is_deferred = true;
+	}
+}
+
+/*
+ * Returns a definition for the rule that a key's periods do not overlap. The
+ * catalog shows such a key as a plain one, which allows more.
+ */
+static Definition *
+overlap_rule(Token period, int lexicon)
+{
+	Definition *rule = palloc0(sizeof(Definition));
+
+	rule->kind = "period of a key";
+	rule->name = token_content(period, lexicon);
+	rule->text = psprintf("%.*s WITHOUT OVERLAPS", period.length, period.start);
+	return rule;
+}
+
 /*
  * Reads a table's CREATE TABLE for what its catalog does not show. Fills in
- * the actions of the foreign keys among the definitions, and returns the
- * definitions with the check constraints added.
+ * the actions and the timing of the foreign keys among the definitions, and
+ * returns the definitions with the other constraints added.
  */
 List *
 read_create_table(const TableMetadata *table, const char *sql,
@@ -458,16 +499,27 @@ read_create_table(const TableMetadata *table, const char *sql,
 {
 	int lexicon = lexicon_of(table);
 	char *name = NULL; /* of the constraint that we are in */
+	Token previous = {TOKEN_END, sql, 0};
+	int foreign_keys = 0;
 
 	for (Token token = token_at(sql, lexicon); token.kind != TOKEN_END;
-		 token = token_after(token, lexicon))
+		 previous = token, token = token_after(token, lexicon))
 	{
 		Token next = token_after(token, lexicon);
 
+		foreign_keys += token_is_one_of(token, "REFERENCES");
 		if (token_is_one_of(token, "CONSTRAINT"))
 			name = token_content(next, lexicon);
 		else if (token_is_one_of(token, "REFERENCES") && name != NULL)
 			read_actions(definitions, name, token, lexicon);
+		else if (token_is_one_of(token, "DEFERRABLE") &&
+				 !token_is_one_of(previous, "NOT") &&
+				 token_is_one_of(next, "INITIALLY") &&
+				 token_is_one_of(token_after(next, lexicon), "DEFERRED"))
+			defer_foreign_key(definitions, foreign_keys);
+		else if (token_is_one_of(token, "WITHOUT") &&
+				 token_is_one_of(next, "OVERLAPS"))
+			definitions = lappend(definitions, overlap_rule(previous, lexicon));
 		else if (token_is_one_of(token, "CHECK") && token_is_mark(next, '(') &&
 				 !only_checks_json(table, next))
 		{

@@ -14,7 +14,7 @@
 #include "sources/mysql/mysql.h"
 #include "utils/pg_crc.h"
 
-#define INDEXES \
+#define INDEXES(condition) \
 	"SELECT table_name, CASE WHEN index_name = 'PRIMARY' THEN 'primary key' " \
 	"WHEN index_type = 'FULLTEXT' THEN 'full-text index' " \
 	"WHEN index_type IN ('SPATIAL', 'VECTOR') " \
@@ -24,7 +24,17 @@
 	"IF(collation = 'D', 'DESC', 'ASC'), sub_part, NULL, NULL, NULL, " \
 	"COALESCE(/*!80013 expression, */ NULL) " \
 	"FROM information_schema.statistics WHERE table_schema = $1 " \
-	"ORDER BY seq_in_index, index_name"
+	"AND " condition " ORDER BY seq_in_index, index_name"
+
+/*
+ * MariaDB appends the end of a row's life to each unique key of a table that
+ * keeps its history. We copy the current rows, which are unique without it.
+ */
+#define COLUMN_ID "CAST(CONCAT(table_name, '/', column_name) AS BINARY)"
+#define NOT_ROW_END \
+	"(non_unique = 1 OR seq_in_index = 1 OR " COLUMN_ID " NOT IN " \
+	"(SELECT " COLUMN_ID " FROM information_schema.columns " \
+	"WHERE table_schema = $1 AND generation_expression = 'ROW END'))"
 
 #define FOREIGN_KEYS \
 	"SELECT table_name, 'foreign key', constraint_name, column_name, " \
@@ -70,7 +80,7 @@
 	"NULL, " text " FROM information_schema." from
 
 #define OTHER_DEFINITIONS \
-	INDEXES, FOREIGN_KEYS, \
+	FOREIGN_KEYS, \
 	OF_COLUMNS("data_type", "column_type", "column_type", \
 			   "data_type IN ('enum', 'set')"), \
 	OF_COLUMNS("'on update'", "NULL", "extra", "extra LIKE '%on update%'"), \
@@ -91,13 +101,17 @@
 
 static const char *const mysql_definitions[] = {
 	DEFAULTS(MYSQL_DEFAULT, "column_default IS NOT NULL"),
+	INDEXES("TRUE"),
 	OTHER_DEFINITIONS,
 	NULL,
 };
 
 static const char *const mariadb_definitions[] = {
 	DEFAULTS("column_default", "column_default <> 'NULL'"),
+	INDEXES(NOT_ROW_END),
 	OTHER_DEFINITIONS,
+	NAMED("table_name", "'history'", "table_name", "'WITH SYSTEM VERSIONING'",
+		  "tables WHERE table_schema = $1 AND table_type = 'SYSTEM VERSIONED'"),
 	NULL,
 };
 /* clang-format on */

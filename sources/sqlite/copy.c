@@ -33,8 +33,10 @@ static const char *const definitions[] = {
 		"LEFT JOIN sqlite_master x ON x.name = i.name AND x.type = 'index'",
 		"WHERE i.origin <> 'pk' AND c.key ORDER BY c.seqno, i.seq DESC"),
 
+	/* SQLite numbers a table's foreign keys from the last to the first. */
 	OF_TABLES(
-		"'foreign key', CAST(k.id AS TEXT), k.\"from\", k.\"to\", NULL, "
+		"'foreign key', CAST(max(k.id) OVER (PARTITION BY m.name) - k.id + 1 "
+		"AS TEXT), k.\"from\", k.\"to\", NULL, "
 		"'main', coalesce((SELECT name FROM sqlite_master WHERE type = 'table' "
 		"AND name = k.\"table\" COLLATE NOCASE), k.\"table\"), "
 		"'ON UPDATE ' || k.on_update || ' ON DELETE ' || k.on_delete, NULL",

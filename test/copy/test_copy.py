@@ -149,6 +149,89 @@ def test_constraints_that_the_rows_break_are_reported(copied):
     copied.check()
 
 
+@pytest.mark.sources("mariadb")
+def test_keys_of_a_table_with_history(copied):
+    copied.at_source(
+        """CREATE TABLE t (id int PRIMARY KEY, code int UNIQUE,
+               born timestamp(6) GENERATED ALWAYS AS ROW START,
+               died timestamp(6) GENERATED ALWAYS AS ROW END,
+               PERIOD FOR SYSTEM_TIME (born, died), KEY (code, died)) WITH SYSTEM VERSIONING""",
+        """CREATE TABLE child (id int, died int, UNIQUE (id, died),
+               FOREIGN KEY (id) REFERENCES t (id))""",
+        "INSERT INTO t (id, code) VALUES (1, 1)",
+        "UPDATE t SET code = 2",
+    )
+    assert {kind for _, kind, _ in copied.copy()} == {"generated column", "history"}
+    assert copied.constraints("t") == ["PRIMARY KEY (id)", "UNIQUE (code)"]
+    assert copied.indexes("t") == ["btree (code, died)"]
+    assert copied.constraints("child") == [
+        "FOREIGN KEY (id) REFERENCES copy.t(id)",
+        "UNIQUE (id, died)",
+    ]
+    copied.at_source("UPDATE t SET code = 3")
+    assert copied.sync() == {"t": (0, 1, 0)}
+
+
+@pytest.mark.sources("mariadb")
+def test_a_key_without_overlaps_is_reported(copied):
+    copied.at_source(
+        """CREATE TABLE t (room int, first date, last date, PERIOD FOR stay (first, last),
+               UNIQUE (room, stay WITHOUT OVERLAPS))"""
+    )
+    assert list(copied.copy()) == [("t", "period of a key", "stay")]
+
+
+@pytest.mark.sources("mariadb", "mysql")
+def test_labels_that_the_catalog_cannot_show(db, copied):
+    copied.at_source(
+        "CREATE TABLE t (e enum('why?', 'ok 🙂'), s set('a', '🙂')) CHARACTER SET utf8mb4",
+        "INSERT INTO t VALUES ('why?', 'a')",
+    )
+    assert copied.copy() == {}
+    db.execute("INSERT INTO copy.t VALUES ('ok 🙂', 'a,🙂')")
+    for change in ("e = 'ok é'", "s = 'b'"):
+        assert db.error(f"UPDATE copy.t SET {change}").sqlstate == "23514"
+
+
+@pytest.mark.sources("sqlite")
+def test_bare_defaults_of_text(db, copied):
+    copied.at_source(
+        """CREATE TABLE t (a text DEFAULT 007, b text DEFAULT 1.50, c text DEFAULT true,
+               d text DEFAULT -7, e text DEFAULT '007')"""
+    )
+    assert {name for _, _, name in copied.copy()} == {"a", "b", "c"}
+    assert db.rows("INSERT INTO copy.t DEFAULT VALUES RETURNING d, e") == [("-7", "007")]
+
+
+@pytest.mark.sources("postgresql", "sqlite")
+def test_deferred_foreign_keys(db, copied):
+    copied.at_source(
+        "CREATE TABLE p (id integer PRIMARY KEY)",
+        """CREATE TABLE t (id integer PRIMARY KEY,
+               a integer REFERENCES p DEFERRABLE INITIALLY DEFERRED, b integer REFERENCES p,
+               c integer REFERENCES p NOT DEFERRABLE, d integer, e integer REFERENCES p,
+               CONSTRAINT k FOREIGN KEY (d) REFERENCES p DEFERRABLE INITIALLY DEFERRED)""",
+    )
+    assert copied.copy() == {}
+    deferred = [text for text in copied.constraints("t") if text.endswith("INITIALLY DEFERRED")]
+    assert [text.split()[2] for text in deferred] == ["(a)", "(d)"]
+    db.execute(
+        "BEGIN; INSERT INTO copy.t (id, a) VALUES (1, 5); INSERT INTO copy.p VALUES (5); COMMIT"
+    )
+
+    # A sync changes rows, and then alters the table whose checks those have queued.
+    copied.at_source(
+        "INSERT INTO p VALUES (6)",
+        "INSERT INTO t (id, a) VALUES (2, 6)",
+        "ALTER TABLE t ADD f integer NOT NULL DEFAULT 3",
+        "ALTER TABLE p ADD f integer NOT NULL DEFAULT 3",
+    )
+    db.execute("BEGIN")
+    assert copied.sync() == {"p": (1, 0, 1), "t": (1, 0, 1)}
+    assert db.value("INSERT INTO copy.t (id, a) VALUES (3, 7) RETURNING f") == 3
+    assert db.error("COMMIT").sqlstate == "23503"
+
+
 @pytest.mark.sources("postgresql")
 def test_partitions_are_copied_once(copied):
     copied.at_source(
