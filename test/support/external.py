@@ -168,6 +168,8 @@ class Scratch(Remote):
         for statement in self.source.table_statements(dataclasses.replace(table, name=name)):
             self.execute(statement)
         types = list(table.columns.values())
+        if self.source.family == "sqlite":  # its REAL is a double
+            types = ["double precision" if type == "real" else type for type in types]
         has_long_values = {"text", "bytea"} & set(types)
         one_by_one = has_long_values or not self.source.habits.inserts_many_rows
         step = 1 if one_by_one else MAX_PARAMETERS // len(types)

@@ -75,7 +75,7 @@ SELECT r1.`id`, r1.`weight` FROM `s`.`item` r1;
 SELECT r1.`id`, r1.`image` FROM `s`.`item` r1;
 
 -- SELECT id FROM item WHERE qty * 2 - 1 > qty / 3 + qty % 5
-SELECT r1.`id` FROM `s`.`item` r1 WHERE (((CAST((CAST(r1.`qty` AS BIGINT) * 2) AS BIGINT) - 1) DIV 1) > ((CAST((CAST(r1.`qty` AS BIGINT) DIV 3) AS BIGINT) + (r1.`qty` % 5)) DIV 1));
+SELECT r1.`id` FROM `s`.`item` r1 WHERE (((CAST((CAST(r1.`qty` AS BIGINT) * 2) AS BIGINT) - 1) DIV 1) > ((CAST((CAST(r1.`qty` AS BIGINT) DIV 3) AS BIGINT) + (r1.`qty` % IF(5 = -1, 1, 5))) DIV 1));
 
 -- SELECT id FROM item WHERE 100 / qty > 1
 SELECT r1.`id`, r1.`qty` FROM `s`.`item` r1 WHERE (((CAST(100 AS BIGINT) DIV r1.`qty`) > 1) OR (r1.`qty` = 0));
