@@ -1,4 +1,4 @@
-"""The pages on options and catalogs say what is true, and their examples run."""
+"""The lists of options and functions say what is true, and the examples for pg_cron run."""
 
 import re
 from pathlib import Path
@@ -7,7 +7,7 @@ import pytest
 
 from support import sandbox
 from support.catalog import foreign_tables
-from support.examples import examples, pointed_at
+from support.examples import ATTACH, examples, pointed_at
 from support.installation import installation
 from support.postgres import Postgres
 from support.source import Table
@@ -15,6 +15,10 @@ from support.source import Table
 OPTIONS = "docs/options.md"
 CATALOGS = "docs/catalogs.md"
 COPYING = "docs/copying.md"
+FUNCTIONS = "docs/functions.md"
+
+# The functions that only PostgreSQL and the extension's views call
+INTERNAL = "^federate_(fdw|list|server|count)_"
 
 
 @pytest.fixture
@@ -40,28 +44,17 @@ def test_every_option_is_documented_as_it_is(db):
     assert sorted(documented) == sorted(real)
 
 
-@pytest.mark.sources("mariadb")
-def test_option_examples(postgres, db, shop):
-    key = sandbox.folder("key") / "key"
-    key.write_text("0123456789abcdef" * 4)
-    script = [f"SET federate_fdw.key_file = '{sandbox.hand_over(key)}';"]
-    script += [pointed_at(shop, sql) for sql in examples(OPTIONS)]
-    script += ["SELECT ok FROM federate_check('shop') WHERE step = 'login';"]
-    psql = [*postgres.psql_command(db.parameters["dbname"]), "-qAt", "--set=ON_ERROR_STOP=1"]
-    assert sandbox.run(*psql, input="\n".join(script)).endswith("\nt\n")
-
-
-@pytest.mark.sources("mariadb")
-def test_catalog_examples(db, shop):
-    for sql in examples(CATALOGS):
-        if "cron." not in sql:
-            db.execute(pointed_at(shop, sql))
-    assert db.rows("TABLE sales.big_orders") == [(1, 150)]
-
-    shop.execute("UPDATE customers SET name = 'Bea'")
-    assert db.column("SELECT name FROM public.customers") == ["Ann"]
-    db.execute("REFRESH MATERIALIZED VIEW CONCURRENTLY public.customers")
-    assert db.column("SELECT name FROM public.customers") == ["Bea"]
+def test_every_function_is_documented_as_it_is(db):
+    page = (sandbox.CHECKOUT / FUNCTIONS).read_text()
+    real = {}
+    for name, arguments in db.rows(
+        "SELECT proname, pg_get_function_arguments(oid) FROM pg_proc"
+        " WHERE proname ^@ 'federate_' AND proname !~ %s ORDER BY pronargs",
+        INTERNAL,
+    ):
+        inputs = re.findall(r'(?:^|, )(?!OUT )(?:INOUT |VARIADIC )?"?(\w+)([^,]*)', arguments)
+        real[name] = ", ".join(f"[{word}]" if "DEFAULT" in rest else word for word, rest in inputs)
+    assert dict(re.findall(r"^\| `(\w+)\((.*?)\)`", page, re.M)) == real
 
 
 @pytest.fixture
@@ -74,7 +67,7 @@ def cron(shop):
     server = Postgres(shared_preload_libraries="pg_cron", **{"cron.use_background_workers": "on"})
     try:
         server.admin.execute("CREATE EXTENSION pg_cron; CREATE EXTENSION federate_fdw")
-        server.admin.execute(pointed_at(shop, examples(CATALOGS)[0]))
+        server.admin.execute(pointed_at(shop, ATTACH))
         yield server
     finally:
         server.stop()

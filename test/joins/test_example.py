@@ -1,4 +1,4 @@
-"""The sharding example of docs/federated-joins.md does what its comments say."""
+"""The sharding example of docs/sharding.md does what its comments say."""
 
 import re
 from pathlib import Path
@@ -7,7 +7,7 @@ import pytest
 
 from support.source import Table
 
-PAGE = Path(__file__).parents[2] / "docs" / "federated-joins.md"
+PAGE = Path(__file__).parents[2] / "docs" / "sharding.md"
 ORDERS = Table("orders", {"id": "integer", "customer": "integer", "total": "numeric(10,2)"})
 
 

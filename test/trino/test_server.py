@@ -8,20 +8,16 @@ import time
 import pytest
 
 from support import sandbox, tls
-from support.examples import ORDERS, examples, pointed_at
+from support.examples import ORDERS, check_page
 from support.session import options_clause
 
 pytestmark = pytest.mark.sources("trino")
 
 
-def test_examples_in_the_docs(db, tls_remote):
+def test_examples_in_the_docs(postgres, db, tls_remote):
     tls_remote.create_table(ORDERS)
-    for sql in examples("docs/trino.md"):
-        trusting = f"(sslmode 'verify-full', sslrootcert '{tls.authority().cert}', url"
-        db.execute(
-            pointed_at(tls_remote, sql).replace("(url", trusting).replace("sales", tls_remote.name)
-        )
-    assert db.value("SELECT count(*) FROM orders") == len(ORDERS.rows)
+    trusting = f"?sslmode=verify-full&sslrootcert={tls.authority().cert}"
+    check_page(postgres, db, tls_remote, "docs/trino.md", trusting)
 
 
 def test_row_estimate_comes_from_the_source(db, source):
