@@ -61,7 +61,7 @@ def test_readme(postgres, shop):
 def test_page(postgres, db, shop, page):
     """A page goes on from the README's example, unless it creates the server itself."""
     script = "".join(examples(page))
-    db.execute(CUSTOMERS)
+    db.execute(f"{CUSTOMERS}; ANALYZE customers")
     db.execute("DROP ROLE IF EXISTS analyst; CREATE ROLE analyst")
     if "shop.payments" in script:
         shop.create_table(PAYMENTS)
