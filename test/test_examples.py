@@ -5,7 +5,15 @@ from datetime import datetime, timedelta
 import pytest
 
 from support import registry, sandbox
-from support.examples import ATTACH, CUSTOMERS, ORDERS, check_page, check_readme, examples, pointed_at
+from support.examples import (
+    ATTACH,
+    CUSTOMERS,
+    ORDERS,
+    check_page,
+    check_readme,
+    examples,
+    pointed_at,
+)
 from support.source import Table
 
 # The pages that attach a source of their own, by the source that they run on.
