@@ -104,7 +104,9 @@ raise_failure(const ServerConfig *config, const DriverError *error,
 		message =
 			psprintf("lost the connection to server \"%s\"", config->name);
 	}
-	else if (error->kind == FAILURE_UNDEFINED)
+	else if (error->kind == FAILURE_UNDEFINED ||
+			 failure_errcode(error) == ERRCODE_UNDEFINED_COLUMN ||
+			 failure_errcode(error) == ERRCODE_UNDEFINED_TABLE)
 		hint = psprintf(
 			"If the table has changed at the source, run SELECT * FROM federate_refresh(%s).",
 			quote_literal_cstr(config->name));

@@ -141,7 +141,8 @@ peer_option_hint(const char *name, int places)
 		 "Give the address in the option \"url\", and the login in the user mapping."},
 		{" init_command options ",
 		 "Use the option \"session_settings\", as in 'name=value, name=value'."},
-		{" extensions ", "Declare each function with federate_map_function()."},
+		{" extensions ",
+		 "Functions on an extension's types are sent without it. Declare any other with federate_map_function()."},
 		{" use_remote_estimate fdw_startup_cost fdw_tuple_cost analyze_sampling ",
 		 DROP(
 			 "an import records the source's estimates, and ANALYZE samples there")},

@@ -15,6 +15,7 @@
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
+#include "utils/memutils.h"
 
 /* Replaces each window function in an expression with a plain call. */
 static Node *

@@ -45,6 +45,7 @@ def test_data_files_make_room(tight):
 
 
 @pytest.mark.sources("libpq")
+@pytest.mark.needs("sessions")  # more than a pooler has
 def test_more_servers_than_postgresql_has_wait_sets_for(tight):
     servers = FILES // 3 + 5
     for n in range(servers):

@@ -131,7 +131,8 @@ def test_dropped_column(twins):
     recreate(twins, numbered("item", "other", "integer", [1, 2]))
     assert len(twins.check("SELECT id FROM item")) == 2
     for query in ("SELECT gone FROM item", "SELECT id FROM item WHERE gone = 10"):
-        assert "federate_refresh" in twins.foreign.error(query).message_hint
+        error = twins.foreign.error(query)
+        assert "federate_refresh" in (error.message_hint or ""), error.message_primary
 
 
 def test_column_whose_type_changed(twins):

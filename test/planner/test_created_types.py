@@ -39,8 +39,9 @@ def fill(remote):
 def uses_index(twins, query):
     twins.check(query)
     twins.foreign.execute("SET federate_fdw.log_remote_sql = on; SET client_min_messages = log")
+    twins.foreign.notices.clear()
     twins.foreign.execute(query)
-    [sql] = re.findall(r"SELECT r1.*", str(twins.foreign.notices[-1]))
+    [sql] = re.findall(r"SELECT r1.*", "\n".join(twins.foreign.notices))
     return "Index" in str(twins.remote.execute(f"EXPLAIN {sql}"))
 
 

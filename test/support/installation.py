@@ -117,7 +117,7 @@ class Installation:
         if not (folder / "xlocale.h").exists():
             (folder / "xlocale.h").write_text("#include <locale.h>\n")
         flags = self.setting("cflags").replace("-Wmissing-variable-declarations", "")
-        return ["CC=gcc", f"CFLAGS={flags}"]
+        return ["CC=gcc", "AR=ar", f"CFLAGS={flags}"]
 
 
 def _demangler_stub():
