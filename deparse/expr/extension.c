@@ -25,6 +25,7 @@
 #include "utils/lsyscache.h"
 #include "utils/regproc.h"
 #include "utils/syscache.h"
+#include "utils/varlena.h"
 
 /* An extension that both sides have. */
 typedef struct SharedExtension
@@ -68,8 +69,7 @@ own_column(Scope *scope, SharedExtension *extension, Expr *expr)
 	Oid type = own_type(extension, expr);
 	RemoteExpr *column;
 	const char *spelling;
-	const char *suffix;
-	int length;
+	List *names;
 
 	while (IsA(expr, RelabelType))
 		expr = ((RelabelType *) expr)->arg;
@@ -82,13 +82,15 @@ own_column(Scope *scope, SharedExtension *extension, Expr *expr)
 	if (strncmp(spelling, EXTENSION_TYPE_MARK, strlen(EXTENSION_TYPE_MARK)) !=
 		0)
 		return NIL;
-	spelling += strlen(EXTENSION_TYPE_MARK);
-	suffix = psprintf(".%s", unqualified_name(type));
-	length = (int) strlen(spelling) - (int) strlen(suffix);
-	if (length <= 0 || strcmp(spelling + length, suffix) != 0)
+
+	/* The table's owner may have written the name, so it is quoted anew. */
+	if (!SplitIdentifierString(pstrdup(spelling + strlen(EXTENSION_TYPE_MARK)),
+							   '.', &names) ||
+		list_length(names) != 2 ||
+		strcmp(quote_identifier(lsecond(names)), unqualified_name(type)) != 0)
 		return NIL;
 
-	extension->schema = pnstrdup(spelling, length);
+	extension->schema = quoted_identifier(scope->dialect, linitial(names));
 	return column->use->name;
 }
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from support import catalog
-from support.twins import Twins
+from support.twins import Twins, answer
 
 pytestmark = pytest.mark.sources("postgresql")
 
@@ -82,11 +82,26 @@ def test_filters_keep_their_meaning_and_their_index(typed):
     typed.check("EXECUTE find(NULL)")
 
 
+def test_a_recorded_schema_stays_a_name(typed):
+    db = typed.foreign
+    db.execute("ALTER FOREIGN TABLE t OPTIONS (DROP fingerprint)")
+    for schema in ("ext.<@) 'top' OR (r1.path OPERATOR(ext", '"ext) --"'):
+        recorded = f"extension {schema}.ltree"
+        db.execute("ALTER FOREIGN TABLE t ALTER path OPTIONS (SET remote_type %s)", recorded)
+        found = answer(db, "SELECT id FROM t WHERE path OPERATOR(ext.<@) 'top.n7'")
+        assert found == [("7",)] or found.sqlstate == "3F000"
+
+
 def test_writes(typed):
     typed.both("INSERT INTO t VALUES (9000, 'New@x', 'happy', 'a.b', 'x=>1', '(1,c)', '{sad}')")
     typed.both("UPDATE t SET mood = 'sad', path = 'c' WHERE email = 'NEW@X'")
     typed.both("DELETE FROM t WHERE mood = 'it''s ok'")
     typed.check("SELECT * FROM t")
+
+    typed.foreign.execute("SET federate_fdw.log_remote_sql = on; SET client_min_messages = log")
+    typed.both("UPDATE t SET id = id + (random() * 0)::integer WHERE id = 9")
+    [update] = re.findall(r"UPDATE .*", "\n".join(typed.foreign.notices))
+    assert "Index" in str(typed.remote.execute(f"EXPLAIN {update}")), update
 
 
 def test_without_local_types(db, remote):
