@@ -78,8 +78,8 @@ federate_set_join_pathlist(PlannerInfo *root, RelOptInfo *joinrel,
 }
 
 /*
- * Adds set operations, and the aggregations that sources begin and PostgreSQL
- * finishes.
+ * Adds set operations, the aggregations that sources begin and PostgreSQL
+ * finishes, and the nodes that let repeated scans go in batches.
  */
 static void
 federate_create_upper_paths(PlannerInfo *root, UpperRelationKind stage,
@@ -93,11 +93,16 @@ federate_create_upper_paths(PlannerInfo *root, UpperRelationKind stage,
 
 	if (stage == UPPERREL_SETOP)
 		consider_set_operation(root, output_rel);
+	else if (stage == UPPERREL_FINAL)
+		add_look_aheads(root, output_rel);
 	else
 		consider_reductions(root, stage, input_rel, output_rel, extra);
 }
 
-/* Lets the scans under a Merge Append start together. */
+/*
+ * Lets the scans under a Merge Append start together, and repeated scans go in
+ * batches.
+ */
 static void
 federate_ExecutorStart(QueryDesc *queryDesc, int eflags)
 {
@@ -110,6 +115,9 @@ federate_ExecutorStart(QueryDesc *queryDesc, int eflags)
 
 	if (scans_begun - scans_before > 1)
 		link_merged_scans(queryDesc->planstate);
+	if (scans_begun > scans_before &&
+		queryDesc->plannedstmt->paramExecTypes != NIL)
+		link_repeated_scans(queryDesc);
 }
 
 /* Defines the settings and installs the hooks, when the library is loaded. */
@@ -119,6 +127,7 @@ _PG_init(void)
 	settings_define();
 	RegisterCustomScanMethods(&join_keys_methods);
 	RegisterCustomScanMethods(&keys_first_methods);
+	RegisterCustomScanMethods(&look_ahead_methods);
 	RegisterCustomScanMethods(&finish_aggregate_methods);
 	RegisterCustomScanMethods(&repeat_rows_methods);
 

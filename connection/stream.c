@@ -204,6 +204,17 @@ stream_next(Stream *stream)
 }
 
 bool
+stream_is_refused(Stream *stream)
+{
+	Assert(!may_write(&stream->request));
+	if (!has_answer(stream))
+		await_answer(stream);
+	return stream->state == STREAM_FAILED && stream->conn != NULL &&
+		   stream->error->kind == FAILURE_STATEMENT &&
+		   stream->conn->local.failed_level == 0;
+}
+
+bool
 stream_poll(Stream *stream, pgsocket *fd, int *events)
 {
 	Connection *conn = stream->conn;

@@ -174,6 +174,13 @@ extern Stream *stream_open(Remote remote, const Request *given,
  */
 extern const RowBatch *stream_next(Stream *stream);
 
+/*
+ * Waits as stream_next would.  Returns true if that would then report that the
+ * source has refused a read, and the transaction can go on as if it had never
+ * been sent.  The caller may then close the stream instead.
+ */
+extern bool stream_is_refused(Stream *stream);
+
 /* Waits for the statement to end, and discards its rows. */
 extern void stream_drain(Stream *stream);
 

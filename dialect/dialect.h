@@ -345,6 +345,12 @@ struct Dialect
 	bool is_file;		  /* the database is a path on the PostgreSQL host */
 
 	/*
+	 * In a UNION ALL of like queries in parentheses, each with a LIMIT, the rows
+	 * of each keep their values and their order.
+	 */
+	bool unites_statements;
+
+	/*
 	 * These hints follow SELECT: the first in a statement with a subquery in a
 	 * condition, and the second in the subquery of an IN that needs to run
 	 * only once.

@@ -36,5 +36,6 @@ extern void federateExplainForeignScan(ForeignScanState *node,
 extern uint64 scans_begun;
 
 extern void link_merged_scans(PlanState *top);
+extern void link_repeated_scans(QueryDesc *query);
 
 #endif /* FEDERATE_EXEC_SCAN_H */

@@ -57,6 +57,7 @@ extern void consider_runtime_filters(PlannerInfo *root, RelOptInfo *joinrel,
 extern void consider_reductions(PlannerInfo *root, UpperRelationKind kind,
 								RelOptInfo *input, RelOptInfo *output,
 								void *extra);
+extern void add_look_aheads(PlannerInfo *root, RelOptInfo *rel);
 
 /* These take the place of an optional condition's index, and of a link. */
 #define NO_CONDITION (-1)
@@ -183,6 +184,7 @@ typedef struct ScanPlan
 	List *filter_columns; /* of FilterColumn; NIL without a runtime filter */
 	Node *split;		  /* a SplitPlan; NULL unless the scan is parallel */
 	Node *late_locks;	  /* a LateLockPlan; or NULL */
+	List *branch;		  /* a BranchPlan; NIL unless it may be repeated */
 
 	List *relids; /* the OIDs of its tables */
 
@@ -267,6 +269,29 @@ extern const CustomScanMethods join_keys_methods;
  * keys collected before the join starts.
  */
 extern const CustomScanMethods keys_first_methods;
+
+/* Look Ahead passes on the rows that drive a loop, and knows the next ones. */
+extern const CustomScanMethods look_ahead_methods;
+
+/* A batch unites at most this many of a scan's statements. */
+#define MAX_BRANCHES 400
+
+/* These are the parameters that a branch has beyond its scan's. */
+#define BRANCH_NUMBER (-1)
+#define BRANCH_LIMIT  (-2)
+
+/* This is a scan's statement as a part of a batch; see plan/batch/branch.c. */
+typedef struct BranchPlan
+{
+	const char *refusal; /* if set, the scan cannot go in batches */
+	Sql *sql;
+
+	/* Each parameter has its index among the scan's here, or one of the above. */
+	List *sources;
+	int max_branches;
+} BranchPlan;
+
+extern BranchPlan branch_plan_unpack(const List *packed);
 
 /* Finish Aggregate gives a reduction's results the names that the query has for them. */
 extern const CustomScanMethods finish_aggregate_methods;

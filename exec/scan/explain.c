@@ -111,6 +111,9 @@ federateExplainForeignScan(ForeignScanState *node, ExplainState *es)
 	if (scan->plan.filter_columns != NIL)
 		explain_runtime_filter(scan, es);
 
+	if (scan->batcher != NULL)
+		explain_batcher(scan->batcher, es);
+
 	if (scan->plan.late_locks != NULL)
 		ExplainPropertyText("Row Locks", "by key", es);
 	if (scan->pieces > 0)

@@ -53,18 +53,20 @@ typedef struct Reader
 	bool is_outdated; /* one of its tables has been written to */
 } Reader;
 
+typedef struct Batcher Batcher;
 typedef struct LateLocks LateLocks;
 typedef struct SharedSplit SharedSplit;
 
 /*
- * A scan starts when its first row is asked for. It then streams or replays
- * its rows until it ends, and a rescan makes it idle again.
+ * A scan starts when its first row is asked for. It then streams its rows,
+ * replays them or takes them from a batch, and a rescan makes it idle again.
  */
 typedef enum ScanPhase
 {
 	SCAN_IDLE,
 	SCAN_STREAMING,
 	SCAN_REPLAYING,
+	SCAN_BATCHED,
 	SCAN_ENDED
 } ScanPhase;
 
@@ -98,6 +100,7 @@ typedef struct RemoteScan
 
 	SharedSplit *split;	   /* NULL unless it runs in parallel */
 	LateLocks *late_locks; /* NULL unless its rows are locked late */
+	Batcher *batcher;	   /* NULL unless a loop repeats it */
 
 	/* Rows are decoded into this slot, which mostly is the scan's own. */
 	TupleTableSlot *row;
@@ -125,6 +128,8 @@ extern TupleTableSlot *scan_next_row(RemoteScan *scan);
 extern NullableDatum *scan_parameters(const RemoteScan *scan);
 extern void scan_expect_rescans(RemoteScan *scan);
 extern ScanPhase scan_start(RemoteScan *scan);
+extern RowDecoder *scan_decoder(const RemoteScan *scan,
+								const WireColumn *columns, int ncolumns);
 extern void scan_send_backlog(RemoteScan *scan);
 extern bool scan_has_row(RemoteScan *scan, bool may_wait);
 extern void scan_wait(RemoteScan *scan);
@@ -169,6 +174,11 @@ extern char *parallel_next_statement(RemoteScan *scan);
 extern List *filtered_statements(RemoteScan *scan, NullableDatum *parameters);
 extern void explain_runtime_filter(const RemoteScan *scan,
 								   struct ExplainState *es);
+
+/* batch.c */
+extern bool batcher_start(Batcher *batcher, const char *sql);
+extern bool batcher_next_row(Batcher *batcher, TupleTableSlot *slot);
+extern void explain_batcher(const Batcher *batcher, struct ExplainState *es);
 
 /* direct.c */
 extern void direct_start(RemoteScan *scan);

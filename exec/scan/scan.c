@@ -11,6 +11,7 @@
  * One start may take several statements, if a runtime filter has many keys or
  * a parallel scan has several pieces. A scan that is likely to be repeated
  * stores its rows, and replays them if a rescan comes to the same statement.
+ * One that a loop repeats may find its rows in a batch; see exec/batch/.
  *
  *-------------------------------------------------------------------------
  */
@@ -260,6 +261,9 @@ scan_start(RemoteScan *scan)
 		tuplestore_rescan(scan->replay.rows);
 		return SCAN_REPLAYING;
 	}
+	if (scan->batcher != NULL &&
+		batcher_start(scan->batcher, linitial(statements)))
+		return SCAN_BATCHED;
 
 	if (scan->sql != NULL)
 		scan_expect_rescans(scan);
@@ -279,6 +283,18 @@ decode_target(const ResultColumn *result)
 	target.column =
 		is_stored ? NameStr(result->assumed.column) : "computed by the source";
 	return target;
+}
+
+/* Returns a decoder for the first columns of the scan's result. */
+RowDecoder *
+scan_decoder(const RemoteScan *scan, const WireColumn *columns, int ncolumns)
+{
+	DecodeTarget *targets = palloc(ncolumns * sizeof(DecodeTarget));
+
+	for (int i = 0; i < ncolumns; i++)
+		targets[i] =
+			decode_target(unpack_struct(list_nth(scan->plan.results, i)));
+	return row_decoder_create(ncolumns, columns, targets);
 }
 
 static void
@@ -313,7 +329,6 @@ prepare_decoder(RemoteScan *scan)
 	MemoryContext caller = MemoryContextSwitchTo(query_context(scan));
 	const WireColumn *columns;
 	int ncolumns = stream_columns(scan->stream, &columns);
-	DecodeTarget *targets = palloc(ncolumns * sizeof(DecodeTarget));
 
 	check_probe(scan, scan->stream);
 	check_result(scan, columns, ncolumns);
@@ -321,11 +336,10 @@ prepare_decoder(RemoteScan *scan)
 	{
 		const ResultColumn *result = unpack_struct(packed);
 
-		targets[foreach_current_index(packed)] = decode_target(result);
 		if (result->role != OUTPUT_VALUE && result->role != OUTPUT_UNUSED)
 			scan->finishers = lappend(scan->finishers, packed);
 	}
-	scan->decoder = row_decoder_create(ncolumns, columns, targets);
+	scan->decoder = scan_decoder(scan, columns, ncolumns);
 	if (ncolumns > 0 && columns->format == WIRE_VARIANT)
 		row_decoder_names_rows(scan->decoder, name_row, scan);
 	MemoryContextSwitchTo(caller);
@@ -436,6 +450,15 @@ finish_value(const ResultColumn *helper, TupleTableSlot *slot)
 			NumericGetDatum(int64_to_numeric(DatumGetInt64(operand))));
 }
 
+/* Completes the values that have been decoded into a slot, and returns it. */
+static TupleTableSlot *
+finish_row(const RemoteScan *scan, TupleTableSlot *slot)
+{
+	foreach_ptr(Node, packed, scan->finishers)
+		finish_value(unpack_struct(packed), slot);
+	return ExecStoreVirtualTuple(slot);
+}
+
 /* Returns the next row as it was decoded, or an empty slot. */
 TupleTableSlot *
 scan_next_row(RemoteScan *scan)
@@ -453,14 +476,15 @@ scan_next_row(RemoteScan *scan)
 								scan->replay.slot);
 		return scan->replay.slot;
 	}
+	if (scan->phase == SCAN_BATCHED)
+		return batcher_next_row(scan->batcher, slot) ? finish_row(scan, slot)
+													 : slot;
 	if (!scan_has_row(scan, !scan->node->ss.ps.async_capable))
 		return slot;
 
 	row_decode(scan->decoder, batch_row(scan->batch, scan->next_row++),
 			   slot->tts_values, slot->tts_isnull);
-	foreach_ptr(Node, packed, scan->finishers)
-		finish_value(unpack_struct(packed), slot);
-	ExecStoreVirtualTuple(slot);
+	finish_row(scan, slot);
 
 	if (scan->replay.rows != NULL)
 		tuplestore_puttupleslot(scan->replay.rows, slot);

@@ -17,6 +17,7 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/planmain.h"
 #include "optimizer/tlist.h"
+#include "plan/batch/batch.h"
 #include "plan/modify/modify.h"
 #include "plan/planner.h"
 #include "plan/runtime_filter/runtime_filter.h"
@@ -41,6 +42,7 @@ typedef enum PlanField
 	FIELD_FILTER_COLUMNS,
 	FIELD_SPLIT,
 	FIELD_LATE_LOCKS,
+	FIELD_BRANCH,
 	FIELD_RELIDS,
 	FIELD_TABLES,
 	FIELD_REASONS,
@@ -63,6 +65,7 @@ scan_plan_pack(const ScanPlan *plan)
 		[FIELD_FILTER_COLUMNS] = plan->filter_columns,
 		[FIELD_SPLIT] = plan->split,
 		[FIELD_LATE_LOCKS] = plan->late_locks,
+		[FIELD_BRANCH] = plan->branch,
 		[FIELD_RELIDS] = plan->relids,
 		[FIELD_TABLES] = plan->tables,
 		[FIELD_REASONS] = plan->reasons,
@@ -93,6 +96,7 @@ scan_plan_unpack(const List *packed)
 		.filter_columns = list_nth(packed, FIELD_FILTER_COLUMNS),
 		.split = list_nth(packed, FIELD_SPLIT),
 		.late_locks = list_nth(packed, FIELD_LATE_LOCKS),
+		.branch = list_nth(packed, FIELD_BRANCH),
 		.relids = list_nth(packed, FIELD_RELIDS),
 		.tables = list_nth(packed, FIELD_TABLES),
 		.reasons = list_nth(packed, FIELD_REASONS),
@@ -425,6 +429,7 @@ federateGetForeignPlan(PlannerInfo *root, RelOptInfo *rel, Oid relid,
 	RemoteSelect *select;
 	const char *reason;
 	Node *late_locks;
+	List *branch;
 	ScanPlan plan;
 
 	if (is_table)
@@ -438,10 +443,12 @@ federateGetForeignPlan(PlannerInfo *root, RelOptInfo *rel, Oid relid,
 
 	if ((select = deparse_select(query, &reason)) == NULL)
 		elog(ERROR, "could not write the remote query: %s", reason);
+	branch = plan_branch(remote, select);
 	absorb_subqueries(root, query->from);
 
 	conditions = describe_scan(&plan, remote, select,
 							   is_table ? query->from->ctid_use : CTID_UNUSED);
+	plan.branch = branch;
 	if (late_locks != NULL)
 		add_late_locks(&plan, late_locks, query, select);
 	if (!is_table)

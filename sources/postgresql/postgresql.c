@@ -213,6 +213,7 @@ const Dialect postgresql_dialect = {
 	.name = "postgresql",
 	.driver = "libpq",
 	.default_port = 5432,
+	.unites_statements = true,
 	.identify = "SELECT pg_catalog.version()",
 	.oldest_version = PRODUCT_VERSION(9, 6, 0),
 	.oldest_name = "PostgreSQL 9.6",

@@ -1,0 +1,424 @@
+/*-------------------------------------------------------------------------
+ *
+ * look_ahead.c
+ *	  Placing Look Ahead nodes below the loops that repeat a foreign scan.
+ *
+ * A loop is a nested loop or a correlated subquery.  A Look Ahead node passes
+ * on the rows that drive one, and knows which come next, so that the scan can
+ * send its statements for them together; see exec/batch/.
+ *
+ * The node changes neither rows nor their order, so it is added to the finished
+ * paths of each query level, and plays no part in choosing among them.  Whether
+ * it may really read ahead depends on the whole plan, and is decided when that
+ * starts.
+ *
+ *-------------------------------------------------------------------------
+ */
+#include "postgres.h"
+
+#include "catalog/pg_class.h"
+#include "compat.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/restrictinfo.h"
+#include "optimizer/tlist.h"
+#include "plan/batch/batch.h"
+
+/*
+ * Returns true if one of these relations, or of their members, is read by a
+ * scan that may go in batches.  NULL stands for all of the query level's.
+ */
+static bool
+may_batch(const PlannerInfo *root, Relids relids)
+{
+	for (int i = 1; i < root->simple_rel_array_size; i++)
+	{
+		const RelOptInfo *rel = root->simple_rel_array[i];
+		const RemoteRel *remote;
+
+		if (rel == NULL || (relids != NULL && !bms_is_member(i, relids) &&
+							!bms_overlap(rel->top_parent_relids, relids)))
+			continue;
+		remote = remote_rel_of(rel);
+		if (remote != NULL
+				? server_batch_refusal(&remote->query) == NULL
+				: rel->subroot != NULL && may_batch(rel->subroot, NULL))
+			return true;
+	}
+	return false;
+}
+
+/* Returns true if an expression has a correlated subquery with such a scan. */
+static bool
+has_loop(Node *node, void *root)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, SubPlan) && ((SubPlan *) node)->parParam != NIL &&
+		may_batch(list_nth(((PlannerInfo *) root)->glob->subroots,
+						   ((SubPlan *) node)->plan_id - 1),
+				  NULL))
+		return true;
+	return expression_tree_walker(node, has_loop, root);
+}
+
+/* Does the same for the arguments of an expression's aggregates. */
+static bool
+has_loop_in_aggregate(Node *node, void *root)
+{
+	if (node != NULL && IsA(node, Aggref))
+		return has_loop(node, root);
+	return expression_tree_walker(node, has_loop_in_aggregate, root);
+}
+
+/* Makes the node's plan.  Its scan tuple is its child's row. */
+static Plan *
+plan_look_ahead(PlannerInfo *root, RelOptInfo *rel, CustomPath *path,
+				List *tlist, List *clauses, List *children)
+{
+	CustomScan *plan = makeNode(CustomScan);
+
+	plan->scan.plan.targetlist = tlist;
+	plan->scan.plan.qual = extract_actual_clauses(clauses, false);
+	plan->custom_plans = children;
+	plan->custom_scan_tlist =
+		copyObject(((Plan *) linitial(children))->targetlist);
+	plan->methods = &look_ahead_methods;
+	return &plan->scan.plan;
+}
+
+/* Returns a copy of a relation that has other conditions. */
+static RelOptInfo *
+with_conditions(const RelOptInfo *rel, List *conditions)
+{
+	RelOptInfo *copy = makeNode(RelOptInfo);
+
+	*copy = *rel;
+	copy->baserestrictinfo = conditions;
+	return copy;
+}
+
+/*
+ * Returns a node that stands in for "original".  It reads "child", and tests
+ * those of the original's conditions that the child does not.
+ */
+static Path *
+look_ahead_path(const Path *original, Path *child, List *conditions)
+{
+	static const CustomPathMethods methods = {"Look Ahead", plan_look_ahead};
+	CustomPath *path = makeNode(CustomPath);
+
+	path->path = *original;
+	path->path.type = T_CustomPath;
+	path->path.pathtype = T_CustomScan;
+	path->path.parent = with_conditions(original->parent, conditions);
+	path->path.parallel_aware = false;
+	path->custom_paths = list_make1(child);
+	path->methods = &methods;
+	return &path->path;
+}
+
+static bool
+is_look_ahead(const Path *path)
+{
+	return IsA(path, CustomPath) &&
+		   ((const CustomPath *) path)->methods->PlanCustomPath ==
+			   plan_look_ahead;
+}
+
+/*
+ * Returns the input of a loop with a node above it.  The node finds its columns
+ * by their expressions, which cannot tell two volatile ones apart, and EXPLAIN
+ * cannot print a window function there.
+ */
+static Path *
+with_look_ahead(Path *input)
+{
+	Node *columns = (Node *) input->pathtarget->exprs;
+
+	/* An input that several paths share may have its node already. */
+	if ((is_look_ahead(input) && input->parent->baserestrictinfo == NIL) ||
+		input->param_info != NULL || contain_volatile_functions(columns) ||
+		contain_window_function(columns))
+		return input;
+	return look_ahead_path(input, input, NIL);
+}
+
+/* Returns the size of a path that scans one relation, or 0 for any other. */
+static Size
+scan_path_size(const Path *path)
+{
+	if (!IS_SIMPLE_REL(path->parent) || path->param_info != NULL)
+		return 0;
+
+	switch (nodeTag(path))
+	{
+		case T_Path:
+			return sizeof(Path);
+		case T_IndexPath:
+			return sizeof(IndexPath);
+		case T_BitmapHeapPath:
+			return sizeof(BitmapHeapPath);
+		case T_SubqueryScanPath:
+			return sizeof(SubqueryScanPath);
+		case T_ForeignPath:
+			return path->parent->rtekind == RTE_RELATION &&
+						   remote_rel_of(path->parent) != NULL
+					   ? sizeof(ForeignPath)
+					   : 0;
+		default:
+			return 0;
+	}
+}
+
+/* Returns true if PostgreSQL alone tests this condition of a scan. */
+static bool
+is_tested_here(const Path *scan, const RestrictInfo *info)
+{
+	const RemoteRel *remote;
+
+	if (!IsA(scan, ForeignPath))
+		return !info->pseudoconstant;
+
+	remote = linitial(((const ForeignPath *) scan)->fdw_private);
+	foreach_ptr(JudgedClause, clause, remote->local)
+	{
+		if (clause->info == info)
+			return clause->fidelity == FIDELITY_NONE && !remote->is_reduced;
+	}
+	return false;
+}
+
+/*
+ * Returns the conditions of a scan that are to be tested above it: all with a
+ * subquery, if one of them is a loop.  Returns NIL if row security wants a loop
+ * to be tested before another condition.
+ */
+static List *
+conditions_from_loop(PlannerInfo *root, const Path *scan)
+{
+	List *all = scan->parent->baserestrictinfo;
+	List *loops = NIL;
+	List *later = NIL;
+
+	foreach_node(RestrictInfo, info, all)
+	{
+		if (is_tested_here(scan, info) && has_loop((Node *) info->clause, root))
+			loops = lappend(loops, info);
+	}
+
+	foreach_node(RestrictInfo, info, all)
+	{
+		foreach_node(RestrictInfo, loop, loops)
+		{
+			if (info->security_level > loop->security_level)
+				return NIL;
+		}
+		if (loops != NIL && is_tested_here(scan, info) &&
+			contain_subplans((Node *) info->clause))
+			later = lappend(later, info);
+	}
+	return later;
+}
+
+static bool
+are_columns(List *exprs)
+{
+	foreach_ptr(Node, expr, exprs)
+	{
+		if (!IsA(expr, Var))
+			return false;
+	}
+	return true;
+}
+
+/*
+ * Moves the loops among a scan's conditions to a node above it.  The scan must
+ * compute nothing, since it then returns rows that fail them.
+ */
+static Path *
+with_loops_above(PlannerInfo *root, Path *path)
+{
+	Size size = scan_path_size(path);
+	List *moved = size > 0 ? conditions_from_loop(root, path) : NIL;
+	PathTarget *target;
+	Path *scan;
+
+	if (moved == NIL)
+		return path;
+
+	target = copy_pathtarget(path->pathtarget);
+	add_new_columns_to_pathtarget(
+		target, pull_var_clause((Node *) extract_actual_clauses(moved, false),
+								PVC_INCLUDE_PLACEHOLDERS));
+	if (!are_columns(target->exprs))
+		return path;
+
+	scan = memcpy(palloc(size), path, size);
+	scan->pathtarget = target;
+	scan->parent = with_conditions(
+		path->parent,
+		list_difference_ptr(path->parent->baserestrictinfo, moved));
+
+	/* An index scan takes its conditions from its index. */
+	if (IsA(scan, IndexPath))
+	{
+		IndexOptInfo *index = makeNode(IndexOptInfo);
+
+		*index = *((IndexPath *) path)->indexinfo;
+		index->indrestrictinfo =
+			list_difference_ptr(index->indrestrictinfo, moved);
+		((IndexPath *) scan)->indexinfo = index;
+	}
+	return look_ahead_path(path, scan, moved);
+}
+
+static Path *add_nodes(PlannerInfo *root, Path *path);
+
+static void
+add_nodes_to_all(PlannerInfo *root, List *paths)
+{
+	ListCell *cell;
+
+	foreach(cell, paths)
+		lfirst(cell) = add_nodes(root, lfirst(cell));
+}
+
+/* Returns the place of the only input of a path, or NULL if we leave that alone. */
+static Path **
+input_of(Path *path)
+{
+	switch (nodeTag(path))
+	{
+		case T_AggPath:
+			return &((AggPath *) path)->subpath;
+		case T_GroupPath:
+			return &((GroupPath *) path)->subpath;
+		case T_GroupingSetsPath:
+			return &((GroupingSetsPath *) path)->subpath;
+		case T_IncrementalSortPath:
+		case T_SortPath:
+			return &((SortPath *) path)->subpath;
+		case T_LimitPath:
+			return &((LimitPath *) path)->subpath;
+		case T_MaterialPath:
+			return &((MaterialPath *) path)->subpath;
+		case T_ModifyTablePath:
+			return &((ModifyTablePath *) path)->subpath;
+		case T_ProjectionPath:
+			return &((ProjectionPath *) path)->subpath;
+		case T_ProjectSetPath:
+			return &((ProjectSetPath *) path)->subpath;
+		case T_UniquePath:
+			return &((UniquePath *) path)->subpath;
+		case T_UpperUniquePath:
+			return &((UpperUniquePath *) path)->subpath;
+		case T_WindowAggPath:
+			return &((WindowAggPath *) path)->subpath;
+		default:
+			return NULL;
+	}
+}
+
+/* Returns true if a path runs a loop for each row of its only input. */
+static bool
+loops_over(PlannerInfo *root, const Path *path, const Path *input)
+{
+	List *exprs = path->pathtarget->exprs;
+
+	if (IsA(path, AggPath))
+		return has_loop_in_aggregate((Node *) exprs, root) ||
+			   has_loop_in_aggregate((Node *) ((const AggPath *) path)->qual,
+									 root);
+	return IsA(path, ProjectionPath) && has_loop((Node *) exprs, root) &&
+		   has_loop((Node *) list_difference(exprs, input->pathtarget->exprs),
+					root);
+}
+
+/* Adds nodes below a join.  A merge join may have to go back in its inner side. */
+static void
+add_nodes_to_join(PlannerInfo *root, JoinPath *join)
+{
+	const Path *inner = join->innerjoinpath;
+
+	join->outerjoinpath = add_nodes(root, join->outerjoinpath);
+	if (!IsA(join, MergePath))
+		join->innerjoinpath = add_nodes(root, join->innerjoinpath);
+
+	if (IsA(join, NestPath) &&
+		bms_overlap(PATH_REQ_OUTER(inner),
+					join->outerjoinpath->parent->relids) &&
+		may_batch(root, inner->parent->relids))
+		join->outerjoinpath = with_look_ahead(join->outerjoinpath);
+}
+
+/*
+ * Adds nodes to a tree of paths, and returns its new top.  Other trees may
+ * share its parts, which is harmless, as each still returns the same rows.
+ */
+static Path *
+add_nodes(PlannerInfo *root, Path *path)
+{
+	Path **input = input_of(path);
+
+	if (input != NULL)
+	{
+		*input = add_nodes(root, *input);
+		if (loops_over(root, path, *input))
+			*input = with_look_ahead(*input);
+	}
+	else if (IsA(path, NestPath) || IsA(path, HashPath) || IsA(path, MergePath))
+		add_nodes_to_join(root, (JoinPath *) path);
+	else if (IsA(path, AppendPath))
+		add_nodes_to_all(root, ((AppendPath *) path)->subpaths);
+	else if (IsA(path, MergeAppendPath))
+		add_nodes_to_all(root, ((MergeAppendPath *) path)->subpaths);
+	else if (is_runtime_filter_path(path) || is_look_ahead(path))
+		add_nodes_to_all(root, ((CustomPath *) path)->custom_paths);
+	else
+		return with_loops_above(root, path);
+	return path;
+}
+
+/*
+ * Returns true if the query level locks rows, or changes any but those of one
+ * local table.  The plans for that rely on finding their scans where they are.
+ */
+static bool
+identifies_rows(const PlannerInfo *root)
+{
+	const Query *query = root->parse;
+	const RangeTblEntry *target;
+
+	if (query->commandType == CMD_SELECT || query->commandType == CMD_INSERT)
+		return query->rowMarks != NIL;
+
+	target = root->simple_rte_array[query->resultRelation];
+	return target->relkind != RELKIND_RELATION || target->inh ||
+		   query->rowMarks != NIL;
+}
+
+/*
+ * Returns true if the query level may be a cursor that passes on the rows of
+ * one local relation.  Such a cursor can go backwards and serve WHERE CURRENT
+ * OF without having asked for either, and our node would take both away.
+ */
+static bool
+may_be_simple_cursor(const PlannerInfo *root)
+{
+	int relid;
+
+	return root->parent_root == NULL && root->tuple_fraction > 0 &&
+		   root->tuple_fraction < 1 && root->parse->limitCount == NULL &&
+		   bms_get_singleton_member(root->all_baserels, &relid) &&
+		   root->simple_rel_array[relid]->fdwroutine == NULL;
+}
+
+/* Adds nodes to the paths of a query level's final relation. */
+void
+add_look_aheads(PlannerInfo *root, RelOptInfo *rel)
+{
+	if (!identifies_rows(root) && !may_be_simple_cursor(root))
+		add_nodes_to_all(root, rel->pathlist);
+}
