@@ -51,7 +51,7 @@ struct Batcher
 	const Feed *feed;	 /* of the latest window; NULL before the first */
 	bool has_new_window; /* no batch has been sent for that */
 
-	/* These describe the latest batch, and are kept in "context". */
+	/* These describe the latest batch.  The context is NULL before the first. */
 	MemoryContext context;
 	List *branches;
 	RowDecoder *decoder;
@@ -396,28 +396,38 @@ run_batch(Batcher *batcher, const char *sql)
 	return !is_refused;
 }
 
+/* Estimates the memory for one branch's rows, by the latest that were read. */
+static double
+expected_branch_bytes(const Batcher *batcher)
+{
+	const RemoteUsage *usage = &batcher->scan->usage;
+	int64 cells = usage->rows * list_length(batcher->scan->plan.results);
+	int64 results =
+		batcher->feed->wants_one_row ? usage->rows : usage->statements;
+
+	if (batcher->context != NULL)
+		return batcher->branch_bytes;
+	return (double) (usage->bytes + cells * (int64) sizeof(Cell)) /
+		   (double) Max(results, 1);
+}
+
 /*
  * Returns how many branches the next batch may have.  If the last was mostly in
  * vain it is smaller, and if all in vain it waits for the next window.  The
- * rows should fill half of work_mem at most, to judge by the latest ones.
+ * rows should fill half of work_mem at most.
  */
 static int
 next_batch_size(const Batcher *batcher)
 {
-	const RemoteUsage *usage = &batcher->scan->usage;
-	double size = batcher->plan.max_branches;
-	double bytes = batcher->branch_bytes;
+	double fitting =
+		work_mem * 1024.0 / 2 / Max(expected_branch_bytes(batcher), 1);
+	int size = (int) Min(batcher->plan.max_branches, fitting);
 
 	if (batcher->context == NULL)
-		bytes = (double) (usage->bytes +
-						  usage->rows * (int64) sizeof(Cell) *
-							  list_length(batcher->scan->plan.results)) /
-				(double) Max(usage->statements, 1);
-	else if (batcher->used > 1 || batcher->has_new_window)
-		size = Min(size, BATCH_GROWTH * Max(batcher->used, 1));
-	else
-		size = 0;
-	return (int) Min(size, work_mem * 1024.0 / 2 / Max(bytes, 1));
+		return size;
+	if (batcher->used <= 1 && !batcher->has_new_window)
+		return 0;
+	return Min(size, BATCH_GROWTH * Max(batcher->used, 1));
 }
 
 /* Returns true if computing the scan's parameters might run a subquery. */

@@ -22,9 +22,10 @@
 /*
  * This bounds the source's work on one batch.  Beyond it a round trip is no
  * longer worth saving, and a PostgreSQL source would start to compile each
- * branch by JIT.
+ * branch by JIT.  As estimates can be far too high, a few are always allowed.
  */
 #define MAX_BATCH_COST 50000.0
+#define MIN_BRANCHES   20
 
 /* Returns why no scan of the query's server goes in batches, or NULL. */
 const char *
@@ -79,8 +80,6 @@ statement_refusal(const RemoteRel *remote, const RemoteSelect *select)
 		return "the statement filters by a window function";
 	if (union_may_convert(query, select))
 		return "a UNION ALL might change the type of a column";
-	if (remote->work.total > MAX_BATCH_COST / 2)
-		return "each statement is estimated to take far longer than a round trip";
 	return NULL;
 }
 
@@ -131,8 +130,22 @@ branch_plan_unpack(const List *packed)
 }
 
 /*
+ * Returns true if a loop may give the statement a parameter.  At the top query
+ * level, only a column of a join's other side can be one.
+ */
+static bool
+may_be_repeated(const SelectQuery *query, const RemoteSelect *select)
+{
+	Node *parameters = (Node *) select->parameters;
+
+	return query->root->parent_root != NULL
+			   ? needs_running_plan(parameters, NULL)
+			   : contain_var_clause(parameters);
+}
+
+/*
  * Returns the packed BranchPlan for a scan whose own statement is "select", or
- * NIL if no other node gives that a parameter.
+ * NIL if no loop can repeat it.
  */
 List *
 plan_branch(const RemoteRel *remote, const RemoteSelect *select)
@@ -141,8 +154,9 @@ plan_branch(const RemoteRel *remote, const RemoteSelect *select)
 	const RemoteSelect *branch;
 	const char *reason;
 	List *sources = NIL;
+	double affordable;
 
-	if (!needs_running_plan((Node *) select->parameters, NULL))
+	if (!may_be_repeated(&query, select))
 		return NIL;
 	if ((reason = statement_refusal(remote, select)) != NULL)
 		return pack_branch(reason, NIL, NIL, 0);
@@ -159,7 +173,7 @@ plan_branch(const RemoteRel *remote, const RemoteSelect *select)
 
 	foreach_ptr(Expr, parameter, branch->parameters)
 		sources = lappend_int(sources, parameter_source(parameter, select));
-	return pack_branch(
-		NULL, branch->sql, sources,
-		(int) Min(MAX_BATCH_COST / Max(remote->work.total, 1), MAX_BRANCHES));
+	affordable = MAX_BATCH_COST / Max(remote->work.total, 1);
+	return pack_branch(NULL, branch->sql, sources,
+					   (int) Min(Max(affordable, MIN_BRANCHES), MAX_BRANCHES));
 }

@@ -20,7 +20,9 @@
 #include "compat.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
+#include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
 #include "optimizer/restrictinfo.h"
 #include "optimizer/tlist.h"
 #include "plan/batch/batch.h"
@@ -49,18 +51,23 @@ may_batch(const PlannerInfo *root, Relids relids)
 	return false;
 }
 
-/* Returns true if an expression has a correlated subquery with such a scan. */
+/* Returns true if the node is a correlated subquery with such a scan. */
+static bool
+is_loop(const Node *node, const PlannerInfo *root)
+{
+	const SubPlan *subquery = (const SubPlan *) node;
+
+	return IsA(node, SubPlan) && subquery->parParam != NIL &&
+		   may_batch(list_nth(root->glob->subroots, subquery->plan_id - 1),
+					 NULL);
+}
+
+/* Returns true if an expression has such a subquery. */
 static bool
 has_loop(Node *node, void *root)
 {
-	if (node == NULL)
-		return false;
-	if (IsA(node, SubPlan) && ((SubPlan *) node)->parParam != NIL &&
-		may_batch(list_nth(((PlannerInfo *) root)->glob->subroots,
-						   ((SubPlan *) node)->plan_id - 1),
-				  NULL))
-		return true;
-	return expression_tree_walker(node, has_loop, root);
+	return node != NULL && (is_loop(node, root) ||
+							expression_tree_walker(node, has_loop, root));
 }
 
 /* Does the same for the arguments of an expression's aggregates. */
@@ -238,7 +245,7 @@ are_columns(List *exprs)
  * compute nothing, since it then returns rows that fail them.
  */
 static Path *
-with_loops_above(PlannerInfo *root, Path *path)
+with_conditions_above(PlannerInfo *root, Path *path)
 {
 	Size size = scan_path_size(path);
 	List *moved = size > 0 ? conditions_from_loop(root, path) : NIL;
@@ -272,6 +279,100 @@ with_loops_above(PlannerInfo *root, Path *path)
 		((IndexPath *) scan)->indexinfo = index;
 	}
 	return look_ahead_path(path, scan, moved);
+}
+
+/*
+ * Returns the values that an aggregation's target is computed from, or NIL if
+ * its input lacks one of them.
+ */
+static List *
+grouped_values(const AggPath *path)
+{
+	List *given = path->subpath->pathtarget->exprs;
+	List *values = NIL;
+
+	foreach_ptr(Node, expr, path->path.pathtarget->exprs)
+		values = list_concat(
+			values, list_member(given, expr)
+						? list_make1(expr)
+						: pull_var_clause(expr, PVC_INCLUDE_AGGREGATES |
+													PVC_INCLUDE_PLACEHOLDERS));
+	foreach_ptr(Node, value, values)
+	{
+		if (!IsA(value, Aggref) && !list_member(given, value))
+			return NIL;
+	}
+	return values;
+}
+
+/*
+ * Returns a copy of a path that computes its own target, which returns only
+ * the values that go into that.  Returns NULL if we know of no such copy.
+ */
+static Path *
+without_projection(PlannerInfo *root, const Path *path)
+{
+	List *values = NIL;
+	Size size = 0;
+	Path *copy;
+
+	if (IsA(path, AggPath) &&
+		((const AggPath *) path)->aggsplit == AGGSPLIT_SIMPLE)
+	{
+		values = grouped_values((const AggPath *) path);
+		size = sizeof(AggPath);
+	}
+	else if (IsA(path, ForeignPath) && remote_rel_of(path->parent) != NULL)
+	{
+		const RemoteRel *remote =
+			linitial(((const ForeignPath *) path)->fdw_private);
+
+		if (!remote->is_reduced)
+			values = collect_targets(remote, path->pathtarget);
+		size = sizeof(ForeignPath);
+	}
+	if (values == NIL)
+		return NULL;
+
+	copy = memcpy(palloc(size), path, size);
+	copy->pathtarget = create_empty_pathtarget();
+	add_new_columns_to_pathtarget(copy->pathtarget, values);
+	set_pathtarget_cost_width(root, copy->pathtarget);
+	return copy;
+}
+
+/* Returns true if an expression has a loop that is not inside an aggregate. */
+static bool
+has_loop_above_aggregates(Node *node, void *root)
+{
+	if (node == NULL || IsA(node, Aggref))
+		return false;
+	return is_loop(node, root) ||
+		   expression_tree_walker(node, has_loop_above_aggregates, root);
+}
+
+/* Moves the loops in a path's own target to a projection above a node. */
+static Path *
+with_projection_above(PlannerInfo *root, Path *path)
+{
+	Path *bare;
+	Path *input;
+	Path *projection;
+
+	if (!has_loop_above_aggregates((Node *) path->pathtarget->exprs, root) ||
+		(bare = without_projection(root, path)) == NULL ||
+		has_loop_above_aggregates((Node *) bare->pathtarget->exprs, root))
+		return path;
+
+	bare = with_conditions_above(root, bare);
+	if ((input = with_look_ahead(bare)) == bare)
+		return path;
+
+	projection = (Path *) create_projection_path(root, path->parent, input,
+												 path->pathtarget);
+	projection->startup_cost = path->startup_cost;
+	projection->total_cost = path->total_cost;
+	return projection;
 }
 
 static Path *add_nodes(PlannerInfo *root, Path *path);
@@ -377,8 +478,8 @@ add_nodes(PlannerInfo *root, Path *path)
 	else if (is_runtime_filter_path(path) || is_look_ahead(path))
 		add_nodes_to_all(root, ((CustomPath *) path)->custom_paths);
 	else
-		return with_loops_above(root, path);
-	return path;
+		path = with_conditions_above(root, path);
+	return with_projection_above(root, path);
 }
 
 /*

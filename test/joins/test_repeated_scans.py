@@ -1,0 +1,341 @@
+"""A scan that is repeated for each outer row sends its statements in batches."""
+
+import contextlib
+
+import pytest
+
+from joins.conftest import ITEMS
+from support.linked import in_background
+from support.proxy import Proxy
+from support.sandbox import wait_until
+from support.source import Table
+from support.twins import Twins, answer
+from values.test_round_trips import Tables
+
+OUTER = 300
+KEYS = Table("keys", {"k": "integer"}, [(n,) for n in range(1, OUTER + 1)], key=("k",))
+
+batching = pytest.mark.sources("mysql", "postgresql")
+
+# Each has the outer rows "o".
+FORMS = [
+    """SELECT k, x.* FROM {o} o, LATERAL (SELECT id, word FROM items WHERE basket = k
+        ORDER BY kind DESC, id LIMIT 2) x""",
+    """SELECT k, x.* FROM {o} o LEFT JOIN LATERAL (SELECT * FROM items WHERE basket = k * 7
+        ORDER BY day DESC LIMIT 2 OFFSET 1) x ON true""",
+    """SELECT k, x.* FROM {o} o, LATERAL (SELECT count(*), sum(price), avg(kind), max(day)
+        FROM items WHERE basket = k) x""",
+    """SELECT k, x.* FROM {o} o, LATERAL (SELECT kind / 3, count(*) FROM items
+        WHERE id BETWEEN k AND k + 9 GROUP BY 1) x""",
+    "SELECT k, (SELECT word FROM items WHERE id = k) FROM {o} o",
+    "SELECT k, (SELECT id FROM items WHERE word = 'k' || k) FROM {o} o",
+    "SELECT k, ARRAY(SELECT id FROM items WHERE basket = k ORDER BY kind, id DESC) FROM {o} o",
+    "SELECT k, (SELECT string_agg(initcap(word), '' ORDER BY id) FROM items WHERE basket = k) FROM {o} o",
+    "SELECT k, EXISTS (SELECT FROM items WHERE basket = k AND kind > k % 9) FROM {o} o",
+    "SELECT k, k % 7 IN (SELECT kind FROM items WHERE basket = k) FROM {o} o",
+    "SELECT k FROM {o} o WHERE k = 3 OR EXISTS (SELECT FROM items WHERE id = k AND kind > k % 5)",
+    "SELECT k FROM {o} o WHERE k > 2 AND 12 < (SELECT sum(kind) FROM items WHERE basket = k)",
+    "SELECT sum((SELECT max(price) FROM items WHERE basket = k)) FROM {o} o",
+    "SELECT k, (SELECT word FROM items WHERE id = k) FROM {o} o ORDER BY k DESC",
+    "SELECT k, count(*), (SELECT word FROM items WHERE id = k) FROM {o} o GROUP BY k",
+]
+LOOK_UP = "(SELECT max(id) FROM items WHERE basket = k)"
+
+
+@pytest.fixture(scope="module")
+def shared_store(postgres, source_kind):
+    source = source_kind.running()
+    remote = source.create_database()
+    db = postgres.open_database()
+    with contextlib.ExitStack() as cleanup:
+        proxy = cleanup.enter_context(Proxy(source.port)) if source.family != "sqlite" else None
+        twins = Twins(db, remote, port=proxy and proxy.port)
+        cleanup.callback(twins.close)
+        twins.proxy = proxy
+        twins.add(ITEMS, KEYS)
+        db.execute("CREATE TABLE public.here AS TABLE near.keys; CREATE INDEX ON here (k)")
+        db.execute("CREATE INDEX ON near.items (basket); CREATE INDEX ON near.items (id)")
+        db.execute("CREATE SCHEMA other; CREATE VIEW near.there AS TABLE near.keys")
+        remote.create_server(db, "second")
+        remote.import_schema(db, "second", into="other", only=["keys"])
+        db.execute("CREATE VIEW far.there AS TABLE other.keys")
+        yield twins
+    postgres.drop_database(db.parameters["dbname"])
+    remote.drop()
+
+
+@pytest.fixture
+def store(shared_store):
+    """Twins of "items", and the keys "here", on its server, and "there" on another."""
+    shared_store.reopen()
+    return shared_store
+
+
+def rescans(plan):
+    return [node["Rescans"] for node in plan.nodes if "Rescans" in node]
+
+
+def check(store, sql, most_statements, ordered=False):
+    store.check(sql, ordered)
+    plan = store.explain(sql)
+    if store.proxy:
+        assert plan.remote_statements <= most_statements, (rescans(plan), plan)
+    return plan
+
+
+def check_refusal(store, sql, reason):
+    store.check(sql)
+    (shown,) = rescans(store.explain(sql))
+    assert shown.startswith("one at a time: ")
+    assert (reason if store.proxy else "a file has no round trips") in shown
+
+
+@pytest.mark.parametrize("outer", ["here", "keys", "there"])
+@pytest.mark.parametrize("form", FORMS)
+def test_each_form_takes_a_few_statements(store, form, outer):
+    check(store, form.format(o=outer), 4, ordered=outer == "here" and "GROUP" not in form)
+
+
+@pytest.mark.sources("mariadb", "libpq")
+@pytest.mark.needs("network")
+@pytest.mark.parametrize("outer", ["here", "keys"])
+@pytest.mark.parametrize("form", FORMS)
+def test_each_form_takes_five_round_trips(store, form, outer):
+    def count():
+        store.proxy.reset_counts()
+        store.foreign.execute(form.format(o=outer))
+        return store.proxy.round_trips
+
+    # The first run connects, and a busy machine may split a pipeline.
+    assert min(count() for _ in range(4)) <= 5
+
+
+@batching
+def test_the_first_query_of_a_session_is_batched(store):
+    plan = store.explain(f"SELECT {LOOK_UP} FROM here")
+    assert (rescans(plan), plan.remote_statements) == (["in batches"], 2)
+
+
+@pytest.mark.parametrize(
+    ("sql", "statements"),
+    [
+        (f"SELECT {LOOK_UP} FROM generate_series(1, 1500) k", 5),
+        (f"SELECT {LOOK_UP} FROM (SELECT nullif(k % 5, 0) k FROM here OFFSET 0) o", 2),
+        (f"SELECT {LOOK_UP}, (SELECT word FROM items WHERE id = k) FROM here", 4),
+        (f"SELECT {LOOK_UP} FROM here WHERE k < 0", 0),
+        (f"SELECT {LOOK_UP} FROM here WHERE k = 7", 1),
+        (f"SELECT {LOOK_UP} FROM here WHERE k % 2 = 0 AND {LOOK_UP} > 100", 4),
+        (f"SELECT {LOOK_UP} FROM (TABLE here UNION ALL SELECT k + 300 FROM here) u", 4),
+        (f"SELECT k + 1, {LOOK_UP} FROM keys ORDER BY k DESC LIMIT 200", 3),
+        (f"SELECT {LOOK_UP} FROM there WHERE {LOOK_UP} > 40 ORDER BY k DESC", 5),
+        (f"SELECT k % 7 + {LOOK_UP}, sum({LOOK_UP}) FROM here GROUP BY k, k % 7", 4),
+        (f"SELECT {LOOK_UP}, count(*) FROM there GROUP BY 1", 3),
+        (f"SELECT {LOOK_UP} + count(*) FROM here GROUP BY k HAVING k > 9 ORDER BY 1", 2),
+        (f"WITH w AS MATERIALIZED (TABLE here) SELECT {LOOK_UP} FROM w", 2),
+        ("SELECT ARRAY(SELECT id FROM items WHERE basket = k ORDER BY id LIMIT k % 3) FROM here", 3),
+        (
+            """SELECT a.id, b.id FROM here,
+                LATERAL (SELECT id FROM items WHERE basket = k ORDER BY id LIMIT 1) a,
+                LATERAL (SELECT id FROM items WHERE id > a.id ORDER BY id LIMIT 1) b""",
+            5,
+        ),
+        (
+            """SELECT (SELECT sum((SELECT max(id) FROM items WHERE basket = k + g)) FROM here)
+                FROM generate_series(0, 1000, 500) g""",
+            7,
+        ),
+    ],
+)
+def test_other_shapes(store, sql, statements):
+    check(store, sql, statements)
+
+
+@pytest.mark.parametrize("scan", ["indexscan", "indexonlyscan", "bitmapscan"])
+def test_a_condition_of_an_index_scan_is_tested_once(store, scan):
+    for kind in ("seqscan", "indexscan", "indexonlyscan", "bitmapscan"):
+        store.set(f"enable_{kind}", kind in scan.replace("indexonlyscan", "indexonlyscan indexscan"))
+    check(store, f"SELECT k FROM here WHERE k < 200 AND {LOOK_UP} % 3 = 0", 2)
+
+
+def test_a_prepared_statement_gets_new_batches(store):
+    store.set("plan_cache_mode", "force_generic_plan")
+    store.both("PREPARE q(int) AS SELECT (SELECT min(id) FROM items WHERE basket = k + $1) FROM here")
+    for shift in (0, 5, 2000):
+        check(store, f"EXECUTE q({shift})", 2)
+
+
+@pytest.mark.parametrize("count", [1, 2, 10, 50, 300])
+def test_a_limit_wastes_little(store, count):
+    plan = check(store, f"SELECT k, {LOOK_UP} FROM here LIMIT {count}", 5, ordered=True)
+    assert plan.remote_rows <= 4 * count - 3
+
+
+@batching
+def test_exists_fetches_one_row_for_each(store):
+    sql = "SELECT EXISTS (SELECT FROM items WHERE id > k) FROM here"
+    assert check(store, sql, 4).remote_rows <= OUTER + 6000
+
+
+def test_a_long_result_goes_alone(store):
+    sql = "SELECT ARRAY(SELECT id FROM items WHERE id <= k ORDER BY id) FROM unnest({}) k"
+    check(store, sql.format("ARRAY[1, 2, 999, 1000, 1001, 3000, 3]"), 5, ordered=True)
+
+
+def test_results_beyond_work_mem_are_complete(store):
+    store.set("work_mem", "64kB")
+    sql = "SELECT md5(ARRAY(SELECT i FROM items i WHERE id < k ORDER BY id)::text) FROM here"
+    assert check(store, sql, OUTER, ordered=True).remote_statements > 20
+
+
+@batching
+def test_wide_outer_rows_are_read_ahead_only_up_to_work_mem(store):
+    store.set("work_mem", "64kB")
+    sql = f"SELECT w, {LOOK_UP} FROM (SELECT k, repeat(k::text, 1000) w FROM here OFFSET 0) o"
+    assert check(store, sql, 40).remote_statements > 10
+
+
+def test_a_parameter_that_is_never_computed_raises_no_error(store):
+    look_up = "(SELECT max(id) FROM items WHERE basket = 100 / (k % 50))"
+    check(store, f"SELECT CASE WHEN k % 50 <> 0 THEN {look_up} END FROM here", 2)
+    check(store, f"SELECT {look_up} FROM here LIMIT 49", 4)
+    store.check_error(f"SELECT {look_up} FROM here", "22012")
+
+
+def test_an_outer_row_that_is_never_reached_raises_no_error(store):
+    sql = f"SELECT {LOOK_UP} FROM here WHERE 10 / (k - 4) < 99"
+    check_refusal(store, f"{sql} LIMIT 3", "might raise an error")
+    store.check_error(sql, "22012")
+    store.both(f"""CREATE FUNCTION pg_temp.second() RETURNS int LANGUAGE plpgsql AS
+        'DECLARE n int; BEGIN {sql} AND {LOOK_UP} > 8 INTO n; RETURN n; END'""")
+    assert store.check("SELECT pg_temp.second()") == [("11",)]
+    store.both(f"BEGIN; DECLARE c CURSOR FOR {FORMS[0].format(o='here')} WHERE 10 / (k - 4) < 99")
+    assert len(store.check("FETCH 6 FROM c")) == 6
+
+
+@pytest.mark.sources("postgresql")
+@pytest.mark.parametrize("begin", ["SELECT", "BEGIN; UPDATE items SET kind = 9 WHERE id = 5"])
+def test_the_sources_error_for_a_row_that_is_never_reached(store, begin):
+    store.both(begin)
+    look_up = "(SELECT sum(kind) FROM items WHERE basket = k AND 10 / (basket - k + id - 40) < 99)"
+    sql = f"SELECT CASE WHEN k <> 10 THEN {look_up} END FROM here WHERE k < 20"
+    check_refusal(store, sql, "the source has refused a batch")
+    store.check_error(f"SELECT {look_up} FROM here", "22012")
+
+
+def test_volatile_outer_rows_are_not_read_ahead(store):
+    store.both("CREATE TEMPORARY SEQUENCE s")
+    sql = f"SELECT currval('s'), {LOOK_UP} FROM here WHERE nextval('s') > 0 AND k < 20"
+    check_refusal(store, sql, "volatile function")
+
+
+def test_volatile_work_above_the_loop_keeps_its_order(store):
+    store.both("CREATE TEMPORARY SEQUENCE s")
+    check(store, f"SELECT nextval('s'), k, {LOOK_UP} FROM here", 2, ordered=True)
+
+
+@pytest.mark.needs("transactions")
+def test_locks_are_not_taken_ahead(store):
+    inner = "(SELECT id FROM items WHERE id = k FOR UPDATE)"
+    if store.proxy:
+        check_refusal(store, f"SELECT {inner} FROM here WHERE k < 9", "locks rows")
+    outer = "(SELECT k FROM here WHERE k < 9 FOR SHARE)"
+    check_refusal(store, f"SELECT {LOOK_UP} FROM {outer} o", "locks, writes")
+    check_refusal(store, f"SELECT {LOOK_UP} FROM here WHERE k < 9 FOR SHARE", "in this place")
+
+
+@batching
+def test_the_setting_turns_batches_off(store):
+    store.foreign.execute("SET federate_fdw.runtime_filters = off")
+    check_refusal(store, f"SELECT {LOOK_UP} FROM here WHERE k < 9", "runtime_filters is off")
+
+
+def test_row_security_keeps_its_order(store):
+    store.both(f"""BEGIN; CREATE TEMPORARY TABLE guarded AS TABLE here;
+        CREATE FUNCTION pg_temp.peek(bigint) RETURNS bool LANGUAGE plpgsql STABLE COST 0.001
+            AS 'BEGIN ASSERT $1 < 9; RETURN true; END';
+        CREATE TEMPORARY VIEW owned AS TABLE items;
+        ALTER TABLE guarded ENABLE ROW LEVEL SECURITY;
+        CREATE POLICY few ON guarded USING ({LOOK_UP.replace("items", "owned")} < 36);
+        SET LOCAL ROLE pg_read_all_data""")
+    assert len(store.check("SELECT k FROM guarded WHERE pg_temp.peek(k)")) == 8
+    check(store, "SELECT k FROM guarded", 2)
+
+
+@pytest.mark.needs("transactions")
+def test_a_cursor_does_not_see_later_writes(store):
+    store.both("BEGIN; UPDATE items SET kind = 50 WHERE basket = 100")
+    store.both(f"DECLARE c CURSOR FOR {FORMS[2].format(o='here')}")
+    store.check("FETCH 7 FROM c", ordered=True)
+    store.both("SAVEPOINT s")
+    store.check("FETCH 20 FROM c", ordered=True)
+    store.both("ROLLBACK TO s; UPDATE items SET kind = 90 WHERE basket IN (28, 200)")
+    store.check("FETCH ALL FROM c", ordered=True)
+    check(store, FORMS[2].format(o="here"), 2)
+
+
+def test_cursors_keep_their_abilities(store):
+    store.both("BEGIN; CREATE TEMPORARY TABLE mine AS TABLE here")
+    store.both(f"DECLARE plain CURSOR FOR SELECT k, {LOOK_UP} FROM mine")
+    store.both(f"DECLARE scrolls SCROLL CURSOR FOR {FORMS[0].format(o='here')}")
+    store.both(f"DECLARE held CURSOR WITH HOLD FOR {FORMS[0].format(o='here')}")
+    for cursor in ("plain", "scrolls"):
+        for move in ("30", "BACKWARD 10", "5"):
+            store.check(f"FETCH {move} FROM {cursor}", ordered=True)
+    assert store.check("DELETE FROM mine WHERE CURRENT OF plain RETURNING k") == [("25",)]
+    store.both("COMMIT")
+    store.check("FETCH ALL FROM held", ordered=True)
+
+
+@pytest.mark.needs("transactions")
+def test_a_statement_does_not_see_its_own_inserts(store):
+    store.both("BEGIN")
+    store.both(f"INSERT INTO items (id, basket, kind) SELECT 9000 + k, k + 1, {LOOK_UP} FROM here")
+    store.check("SELECT id, kind FROM items WHERE id > 9000")
+
+
+def test_an_update_of_a_local_table(store):
+    store.both("CREATE TEMPORARY TABLE mine AS SELECT k, 0 v FROM here")
+    check(store, f"UPDATE mine SET v = {LOOK_UP} RETURNING *", 2)
+    check(store, f"DELETE FROM mine WHERE v <> {LOOK_UP} OR k < 9 RETURNING *", 2)
+
+
+def test_a_row_that_was_changed_meanwhile_is_looked_up_again(store):
+    db = store.foreign
+    db.execute("CREATE TABLE public.contended AS SELECT k, 0 v FROM here")
+    with db.another() as other:
+        other.execute("BEGIN; UPDATE contended SET k = k + 1000 WHERE k IN (5, 6)")
+        sql = f"UPDATE contended SET v = {LOOK_UP} WHERE {LOOK_UP} <> 4027"
+        outcome = in_background(db.execute, sql)
+        wait_until(lambda: other.value(f"SELECT pg_blocking_pids({db.pid})"))
+        other.execute("COMMIT")
+    assert outcome.result(20).rowcount == OUTER - 1
+    assert db.rows("SELECT k, v FROM contended WHERE v <> k * 4 + 3") == [(1006, 0)]
+    db.execute("DROP TABLE contended")
+
+
+@pytest.mark.sources("mariadb", "libpq")
+@pytest.mark.needs("network")
+def test_a_batch_can_be_canceled(store):
+    sql = f"SELECT {LOOK_UP} FROM here"
+    trap = store.proxy.trap("UNION ALL", at="answer")
+    outcome = in_background(store.foreign.error, sql)
+    trap.wait()
+    store.local.execute("SELECT pg_cancel_backend(%s)", store.foreign.pid)
+    trap.release()
+    assert outcome.result(20).sqlstate == "57014"
+    check(store, sql, 2)
+
+
+@batching
+def test_every_type_comes_through_a_batch_unchanged(db, remote):
+    tables = Tables(db, remote)
+    batched = 0
+    for n, (type, values) in enumerate(tables.types):
+        sql = f"""SELECT (SELECT ROW(v)::text FROM t{n} WHERE id = k)
+            FROM generate_series(-1, {len(values)}) k"""
+        db.execute("SET federate_fdw.runtime_filters = off")
+        alone = answer(db, sql)
+        db.execute("RESET federate_fdw.runtime_filters")
+        assert answer(db, sql) == alone, type
+        batched += isinstance(alone, list) and db.explain(sql).remote_statements == 2
+    assert batched > len(tables.types) / 2
