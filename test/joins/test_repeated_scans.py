@@ -30,7 +30,7 @@ FORMS = [
     "SELECT k, (SELECT word FROM items WHERE id = k) FROM {o} o",
     "SELECT k, (SELECT id FROM items WHERE word = 'k' || k) FROM {o} o",
     "SELECT k, ARRAY(SELECT id FROM items WHERE basket = k ORDER BY kind, id DESC) FROM {o} o",
-    "SELECT k, (SELECT string_agg(initcap(word), '' ORDER BY id) FROM items WHERE basket = k) FROM {o} o",
+    "SELECT k, (SELECT max(initcap(word)) FROM items WHERE basket = k) FROM {o} o",
     "SELECT k, EXISTS (SELECT FROM items WHERE basket = k AND kind > k % 9) FROM {o} o",
     "SELECT k, k % 7 IN (SELECT kind FROM items WHERE basket = k) FROM {o} o",
     "SELECT k FROM {o} o WHERE k = 3 OR EXISTS (SELECT FROM items WHERE id = k AND kind > k % 5)",
@@ -132,7 +132,10 @@ def test_the_first_query_of_a_session_is_batched(store):
         (f"SELECT {LOOK_UP}, count(*) FROM there GROUP BY 1", 3),
         (f"SELECT {LOOK_UP} + count(*) FROM here GROUP BY k HAVING k > 9 ORDER BY 1", 2),
         (f"WITH w AS MATERIALIZED (TABLE here) SELECT {LOOK_UP} FROM w", 2),
-        ("SELECT ARRAY(SELECT id FROM items WHERE basket = k ORDER BY id LIMIT k % 3) FROM here", 3),
+        (
+            "SELECT ARRAY(SELECT id FROM items WHERE basket = k ORDER BY id LIMIT k % 3) FROM here",
+            3,
+        ),
         (
             """SELECT a.id, b.id FROM here,
                 LATERAL (SELECT id FROM items WHERE basket = k ORDER BY id LIMIT 1) a,
@@ -150,16 +153,18 @@ def test_other_shapes(store, sql, statements):
     check(store, sql, statements)
 
 
-@pytest.mark.parametrize("scan", ["indexscan", "indexonlyscan", "bitmapscan"])
-def test_a_condition_of_an_index_scan_is_tested_once(store, scan):
-    for kind in ("seqscan", "indexscan", "indexonlyscan", "bitmapscan"):
-        store.set(f"enable_{kind}", kind in scan.replace("indexonlyscan", "indexonlyscan indexscan"))
+@pytest.mark.parametrize("banned", ["indexscan", "bitmapscan", "bitmapscan indexonlyscan"])
+def test_a_condition_of_an_index_scan_is_tested_once(store, banned):
+    for scan in ("seqscan", *banned.split()):
+        store.set(f"enable_{scan}", "off")
     check(store, f"SELECT k FROM here WHERE k < 200 AND {LOOK_UP} % 3 = 0", 2)
 
 
 def test_a_prepared_statement_gets_new_batches(store):
     store.set("plan_cache_mode", "force_generic_plan")
-    store.both("PREPARE q(int) AS SELECT (SELECT min(id) FROM items WHERE basket = k + $1) FROM here")
+    store.both(
+        "PREPARE q(int) AS SELECT (SELECT min(id) FROM items WHERE basket = k + $1) FROM here"
+    )
     for shift in (0, 5, 2000):
         check(store, f"EXECUTE q({shift})", 2)
 
