@@ -179,7 +179,8 @@ executor_params(const Batcher *batcher)
 
 /*
  * Adds branches for the coming rows until the draft is full.  It sets the
- * executor's parameters as the loop will, and leaves them so.
+ * executor's parameters as the loop will, and leaves them so.  The current
+ * memory context is reset after each row.
  */
 static void
 add_coming_branches(Draft *draft)
@@ -205,8 +206,19 @@ add_coming_branches(Draft *draft)
 	}
 }
 
+/* Returns false for an error that would have come whatever the row, as a cancel. */
+static bool
+is_fault_of_values(const ErrorData *error)
+{
+	int category = ERRCODE_TO_CATEGORY(error->sqlerrcode);
+
+	return category != ERRCODE_OPERATOR_INTERVENTION &&
+		   category != ERRCODE_TRANSACTION_ROLLBACK &&
+		   category != ERRCODE_INSUFFICIENT_RESOURCES;
+}
+
 /*
- * Does the same in a subtransaction.  Returns false if a row's values have
+ * Calls add_coming_branches in a subtransaction.  Returns false if a row has
  * raised an error, which the scan will meet again if it gets to that row.
  */
 static bool
@@ -234,11 +246,7 @@ try_coming_branches(Draft *draft, MemoryContext scratch)
 	MemoryContextSwitchTo(caller);
 	CurrentResourceOwner = owner;
 
-	if (error != NULL && (error->sqlerrcode == ERRCODE_QUERY_CANCELED ||
-						  ERRCODE_TO_CATEGORY(error->sqlerrcode) ==
-							  ERRCODE_TRANSACTION_ROLLBACK ||
-						  ERRCODE_TO_CATEGORY(error->sqlerrcode) ==
-							  ERRCODE_INSUFFICIENT_RESOURCES))
+	if (error != NULL && !is_fault_of_values(error))
 		ReThrowError(error);
 	return error == NULL;
 }

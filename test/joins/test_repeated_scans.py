@@ -206,6 +206,15 @@ def test_a_parameter_that_is_never_computed_raises_no_error(store):
     store.check_error(f"SELECT {look_up} FROM here", "22012")
 
 
+@pytest.mark.needs("transactions")
+def test_such_a_parameter_leaves_the_statements_reads_and_writes_alone(store):
+    look_up = "(SELECT max(k) FROM keys WHERE k < 100 / kind + id % 9)"
+    store.both("BEGIN")
+    store.both(f"""INSERT INTO items (id, basket)
+        SELECT id + 9000, CASE WHEN kind <> 0 THEN {look_up} END FROM items WHERE id < 900""")
+    assert len(store.check("SELECT id, basket FROM items WHERE id > 9000")) == 899
+
+
 def test_an_outer_row_that_is_never_reached_raises_no_error(store):
     sql = f"SELECT {LOOK_UP} FROM here WHERE 10 / (k - 4) < 99"
     check_refusal(store, f"{sql} LIMIT 3", "might raise an error")
