@@ -111,11 +111,12 @@ class Installation:
         return ["make", "-s", f"-j{os.cpu_count()}", "-C", folder, *variables]
 
     def _compiler(self, folder):
-        """conda-forge builds with its own GCC 14, and with a glibc that still has xlocale.h."""
+        """conda-forge builds with its own GCC 14 and iconv, and a glibc that has xlocale.h."""
         if shutil.which(self.setting("cc").split()[0]):
             return []
-        if not (folder / "xlocale.h").exists():
-            (folder / "xlocale.h").write_text("#include <locale.h>\n")
+        for name, real in (("xlocale.h", "locale.h"), ("iconv.h", "/usr/include/iconv.h")):
+            if not (folder / name).exists():
+                (folder / name).write_text(f"#include <{real}>\n")
         flags = self.setting("cflags").replace("-Wmissing-variable-declarations", "")
         return ["CC=gcc", "AR=ar", f"CFLAGS={flags}"]
 
