@@ -63,7 +63,10 @@ federate_set_rel_pathlist(PlannerInfo *root, RelOptInfo *rel, Index rti,
 	consider_union_all(root, rel, rte);
 }
 
-/* Adds the joins that send the keys of one side to the other side's source. */
+/*
+ * Adds the joins that send the keys of one side to the other side's source, and
+ * corrects the estimate for a join of WITH queries.
+ */
 static void
 federate_set_join_pathlist(PlannerInfo *root, RelOptInfo *joinrel,
 						   RelOptInfo *outerrel, RelOptInfo *innerrel,
@@ -72,9 +75,12 @@ federate_set_join_pathlist(PlannerInfo *root, RelOptInfo *joinrel,
 	if (prev_set_join_pathlist != NULL)
 		prev_set_join_pathlist(root, joinrel, outerrel, innerrel, jointype,
 							   extra);
-	if (query_has_our_tables(root))
-		consider_runtime_filters(root, joinrel, outerrel, innerrel, jointype,
-								 extra);
+	if (!query_has_our_tables(root))
+		return;
+
+	consider_runtime_filters(root, joinrel, outerrel, innerrel, jointype,
+							 extra);
+	consider_with_query_join(root, joinrel, outerrel, innerrel);
 }
 
 /*

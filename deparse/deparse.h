@@ -50,6 +50,9 @@ typedef struct FromItem
 	List
 		*united; /* of SelectQuery: those that UNION ALL adds to the subquery */
 
+	/* All uses of one WITH query have the same number here, and others have 0. */
+	int with_id;
+
 	JoinType jointype; /* inner, left, full, semi or anti */
 	const struct FromItem *outer;
 	const struct FromItem *inner;

@@ -75,6 +75,9 @@ typedef enum Feature
 
 	/* The same holds for its dates and timestamps too. */
 	FEATURE_NONFINITE = 1 << 15,
+
+	/* It runs a WITH query only once, however often that is read. */
+	FEATURE_SHARED_WITH = 1 << 16,
 } Feature;
 
 /*

@@ -48,6 +48,7 @@ extern void consider_subquery(PlannerInfo *root, RelOptInfo *rel,
 							  const RangeTblEntry *entry);
 extern void consider_with_query(PlannerInfo *root, RelOptInfo *rel,
 								const RangeTblEntry *entry);
+extern void consider_with_query_join(const PlannerInfo *root, RelOptInfo *joinrel, const RelOptInfo *outer, const RelOptInfo *inner);
 extern void consider_union_all(PlannerInfo *root, RelOptInfo *rel,
 							   const RangeTblEntry *entry);
 extern void consider_set_operation(PlannerInfo *root, RelOptInfo *rel);

@@ -229,6 +229,12 @@ bare_equality(const Scope *scope, const RemoteExpr *left, const Sql *left_key,
 {
 	if (has_stored_form(left) || has_stored_form(right))
 		return stored_form_equality(left, right);
+
+	/* Such a source indexes a subquery's result, but only for bare columns. */
+	if (scope->dialect->lacks_hash_join && left->range.class == CLASS_TEXT &&
+		left->is_from_key && right->is_from_key)
+		return sql_fill2("($1 = $2)", left->sql, right->sql);
+
 	if (left->bare_kind == BARE_ROUNDED || right->bare_kind == BARE_ROUNDED ||
 		bare_literal(left) != NULL || bare_literal(right) != NULL ||
 		((left->gaps.flags | right->gaps.flags) & GAP_COLUMNS) ||

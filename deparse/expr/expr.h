@@ -41,6 +41,7 @@ typedef struct Translation
 	List *parameters;
 	List *tables;
 	List *ctid_tables;
+	List *with_queries; /* see with.c */
 
 	/* This lists what expressions assume about columns, as ColumnUses. */
 	List *column_uses;
@@ -90,6 +91,9 @@ typedef struct RemoteExpr
 	 */
 	bool foreign_text;
 	int encoding; /* see TestSpec */
+
+	/* It was turned back from a key, and so collates like any other that was. */
+	bool is_from_key;
 
 	/*
 	 * These are set for a table's column. "bare" is NIL if a test of the bare

@@ -194,10 +194,16 @@ sort_key(Scope *scope, const RemoteExpr *expr, Oid collation)
 RemoteExpr *
 from_key(Scope *scope, const RemoteExpr *expr, Sql *key, Sql *result)
 {
-	if (result != NULL && !equal(key, expr->sql))
-		result = apply_rule(scope, OP_FROM_KEY, expr->range.class,
-							list_make1(result));
-	return with_sql(expr, result);
+	RemoteExpr *value;
+
+	if (result == NULL || equal(key, expr->sql))
+		return with_sql(expr, result);
+
+	value = with_sql(expr, apply_rule(scope, OP_FROM_KEY, expr->range.class,
+									  list_make1(result)));
+	if (value != NULL)
+		value->is_from_key = true;
+	return value;
 }
 
 /* Refuses a value that the source would sort and group by its prefix alone. */

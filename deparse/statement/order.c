@@ -20,11 +20,35 @@
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
+/* Tells whether one of the item's joins is by a column that leads no index. */
+static bool
+joins_without_index(const Scope *scope, const FromItem *item)
+{
+	if (item->relid != 0)
+		return false;
+
+	foreach_node(Var, var,
+				 pull_var_clause((Node *) item->on, PVC_RECURSE_PLACEHOLDERS))
+	{
+		const ScopeTable *used = find_table(scope, var->varno);
+		const TableMetadata *table = used != NULL ? used->item->table : NULL;
+
+		if (table != NULL && var->varattno > 0 &&
+			!table->columns[var->varattno - 1].indexed)
+			return true;
+	}
+	return joins_without_index(scope, item->outer) ||
+		   joins_without_index(scope, item->inner);
+}
+
 /*
  * Tells whether a group key should be hidden from its index. To spare itself a
  * temporary table, a source may walk a secondary index on the key and fetch
  * every row through it, which is many times slower than a scan. That cannot
  * pay where another column's condition has to be tested.
+ *
+ * A source may also compute a subquery's groups one at a time, as the outer
+ * query looks them up.  If a join lacks an index, each then takes a whole scan.
  */
 static bool
 index_would_mislead(const Scope *scope, const RemoteExpr *expr,
@@ -33,9 +57,12 @@ index_would_mislead(const Scope *scope, const RemoteExpr *expr,
 	const FromItem *from = scope->query->from;
 	const ColumnMetadata *column = expr->use != NULL ? expr->use->column : NULL;
 
-	return from->table != NULL && from->where != NIL &&
-		   scope->query->limit == NULL && column != NULL && column->indexed &&
-		   !column->key && has_rule(scope, OP_UNINDEXED, expr->range.class) &&
+	if (column == NULL || !column->indexed || scope->query->limit != NULL ||
+		!has_rule(scope, OP_UNINDEXED, expr->range.class))
+		return false;
+	if (from->table == NULL)
+		return scope->is_subquery && joins_without_index(scope, from);
+	return from->where != NIL && !column->key &&
 		   !list_member(
 			   pull_var_clause((Node *) from->where, PVC_RECURSE_PLACEHOLDERS),
 			   key->expr);

@@ -482,6 +482,7 @@ translate_statement(Scope *scope, RemoteSelect *select)
 		select->sql = translate_select(scope, items);
 	if (scope->translation->has_subquery)
 		select->sql = with_hint(select->sql, scope->dialect->subqueries_hint);
+	select->sql = add_with_clause(scope->translation, select->sql);
 	return true;
 }
 

@@ -61,4 +61,8 @@ extern RemoteExpr *translate_subplan(Scope *scope, SubPlan *subplan,
 extern bool translate_derived_table(Scope *scope, ScopeTable *table);
 extern Sql *select_from_derived_table(const ScopeTable *table, List *columns);
 
+/* with.c */
+extern Sql *share_with_query(Scope *scope, const FromItem *item, Sql *select);
+extern Sql *add_with_clause(const Translation *translation, Sql *select);
+
 #endif /* FEDERATE_DEPARSE_STATEMENT_STATEMENT_H */

@@ -510,7 +510,11 @@ add_derived_column(Scope *scope, ScopeTable *table, List *scopes, List *lists)
 				? ((RemoteExpr *) list_nth(values, foreach_current_index(list)))
 					  ->sql
 				: sql_text("1"));
-	table->columns = lappend(table->columns, with_sql(column, reference));
+	column = with_sql(column, reference);
+	column->is_from_key = values != NIL;
+	foreach_ptr(RemoteExpr, value, values)
+		column->is_from_key &= value->is_from_key;
+	table->columns = lappend(table->columns, column);
 	return true;
 }
 
@@ -562,7 +566,8 @@ select_derived_table(Scope *scope, ScopeTable *table)
 	}
 	table->scope = linitial(scopes);
 	table->items = linitial(lists);
-	table->sql = sql_join(selects, " UNION ALL ");
+	table->sql =
+ share_with_query(scope, table->item, sql_join(selects, " UNION ALL "));
 	return true;
 }
 

@@ -287,19 +287,49 @@ is_needed_by_join(const Reduction *reduction, Node *column)
 		needed, bms_add_member(bms_copy(reduction->rel->relids), 0));
 }
 
+/*
+ * Returns the conditions of the joins above the relation, or NIL if those are
+ * not all that the joins use its columns for.
+ */
+static List *
+join_conditions(const Reduction *reduction)
+{
+	List *conditions = NIL;
+
+	foreach_ptr(Path, path, reduction->route)
+	{
+		const JoinPath *join = (JoinPath *) path;
+
+		if (path == llast(reduction->route) ||
+			(!IsA(path, HashPath) && !IsA(path, NestPath)))
+			continue;
+		if (join->innerjoinpath->param_info != NULL)
+			return NIL;
+		foreach_node(RestrictInfo, info, join->joinrestrictinfo)
+			conditions = lappend(conditions, info->clause);
+	}
+	return reduction->root->placeholder_list == NIL ? conditions : NIL;
+}
+
 /* Makes keys of the columns that the relation is joined by. */
 void
 add_join_columns(Reduction *reduction)
 {
+	List *conditions;
+
 	if (list_length(reduction->route) == 1)
 		return;
 
+	/* A join by the day of a timestamp needs no more than the day. */
+	conditions = join_conditions(reduction);
+	reduction->row_exprs = list_concat(reduction->row_exprs, conditions);
+
 	foreach_ptr(Node, column, reduction->rel->reltarget->exprs)
 	{
-		if (is_needed_by_join(reduction, column))
-		{
+		if (!is_needed_by_join(reduction, column))
+			continue;
+		if (conditions == NIL)
 			reduction->row_exprs = lappend(reduction->row_exprs, column);
-			add_column(reduction, (Expr *) column, false);
-		}
+		add_column(reduction, (Expr *) column, false);
 	}
 }

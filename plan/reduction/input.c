@@ -393,13 +393,12 @@ part_target(const Reduction *reduction, const ReducedPart *part, List *exprs)
 static double
 count_groups(const ReducedPart *part, const RemoteRel *remote)
 {
-	double rows = part->remote->work.rows;
-	double all_rows = remote->filter != NULL
-						  ? remote_rel_of(part->path->parent)->work.rows
-						  : rows;
+	RemoteWork own = part->remote->work;
+	RemoteWork all =
+		remote->filter != NULL ? remote_rel_of(part->path->parent)->work : own;
 
-	return clamp_row_est(estimate_remote_groups(&remote->query, all_rows) *
-						 rows / all_rows);
+	return clamp_row_est(estimate_remote_groups(&remote->query, all) *
+						 own.rows / all.rows);
 }
 
 /* Keeps the costs that a runtime filter has added to the part's own path. */

@@ -282,7 +282,8 @@ needs_each_row(Node *node, void *context)
 
 /*
  * Adds the paths in which a source begins the query's aggregation or DISTINCT,
- * unless it can do all of that.  A volatile function has to be called for each
+ * unless it can do all of that.  Even then, the members of a UNION ALL may be
+ * quicker at their own parts.  A volatile function has to be called for each
  * row, so a query with one is left alone.
  */
 void
@@ -309,7 +310,8 @@ consider_reductions(PlannerInfo *root, UpperRelationKind kind,
 
 	if ((input->reloptkind != RELOPT_BASEREL &&
 		 input->reloptkind != RELOPT_JOINREL) ||
-		IS_DUMMY_REL(input) || remote_rel_of(output) != NULL ||
+		IS_DUMMY_REL(input) ||
+(remote_rel_of(output) != NULL && members_of(root, input) == NIL) ||
 		output->pathlist == NIL || parse->hasTargetSRFs ||
 		contain_volatile_functions((Node *) parse))
 		return;

@@ -27,6 +27,10 @@
 #define INDEX_ROW_COST	   0.02
 #define REPEATED_SCAN_RISK 4
 
+/* So many rows, or such a share of a statement's work, are not worth counting. */
+#define FEW_ROWS		 200
+#define NEGLIGIBLE_SHARE 0.02
+
 /* Returns the indexed column that a condition searches by, or NULL. */
 static const ColumnMetadata *
 searched_column(const SelectQuery *query, const RestrictInfo *info)
@@ -139,7 +143,7 @@ can_hash(const RemoteRel *outer, const RemoteRel *inner, List *restrictlist)
 
 /*
  * Estimates a join that returns so many rows, by the cheapest method that the
- * source has.
+ * source has.  One that returns no more rows than it reads gets a discount.
  */
 RemoteWork
 join_work(const RemoteRel *outer, const RemoteRel *inner, JoinType jointype,
@@ -150,12 +154,15 @@ join_work(const RemoteRel *outer, const RemoteRel *inner, JoinType jointype,
 					   : outer->work.rows * inner->work.rows;
 	Cost total = outer->work.total + inner->work.total +
 				 (steps + rows) * REMOTE_STEP_COST;
+	RemoteWork work;
 
 	total = Min(total, lookup_join_cost(outer, inner, restrictlist, rows));
 	if (jointype == JOIN_INNER || jointype == JOIN_SEMI)
 		total = Min(total, lookup_join_cost(inner, outer, restrictlist, rows));
-	return (RemoteWork){
+	work = (RemoteWork){
 		rows, Min(outer->work.startup + inner->work.startup, total), total};
+	return rows <= outer->work.rows + inner->work.rows ? discounted_work(work)
+													   : work;
 }
 
 /*
@@ -226,6 +233,17 @@ grouped_work(RemoteWork input, int operations, double groups)
 	Cost total = input.total + input.rows * operations * REMOTE_STEP_COST / 2;
 
 	return discounted_work((RemoteWork){groups, total, total});
+}
+
+/*
+ * Returns true if grouping a result would add next to nothing to the work of
+ * producing it.
+ */
+bool
+grouping_is_negligible(RemoteWork input)
+{
+	return input.rows <= FEW_ROWS ||
+		   input.rows * REMOTE_ROW_COST <= input.total * NEGLIGIBLE_SHARE;
 }
 
 /*

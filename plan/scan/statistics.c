@@ -32,9 +32,6 @@
 /* We guess that the times in a column lie within a year. */
 #define TYPICAL_SECONDS_SPANNED ((double) SECS_PER_YEAR)
 
-/* See estimate_remote_groups(). */
-#define FEW_ROWS 200
-
 /*
  * Returns the metadata of a column, or NULL unless it belongs to one of our
  * tables.
@@ -188,10 +185,11 @@ count_key_values(const SelectQuery *query, const SortKey *key, double rows,
 	return false;
 }
 
-/* Estimates the groups that the query's keys make of so many rows. */
+/* Estimates the groups that the query's keys make of a result. */
 double
-estimate_remote_groups(const SelectQuery *query, double rows)
+estimate_remote_groups(const SelectQuery *query, RemoteWork input)
 {
+	double rows = input.rows;
 	double combinations = 1;
 	double guesses = 1;
 	double largest_guess = 1;
@@ -217,8 +215,8 @@ estimate_remote_groups(const SelectQuery *query, double rows)
 	combinations =
 		Min(combinations * sqrt(guesses * largest_guess), rows * rows);
 
-	/* Grouping a few rows costs nothing, and there may be far more than we think. */
-	if (rows <= FEW_ROWS)
+	/* Where it costs nothing, we group in case there are far more rows than we think. */
+	if (grouping_is_negligible(input))
 		return clamp_row_est(Min(combinations, rows / 10));
 
 	/* Each row falls on one of the combinations at random. */

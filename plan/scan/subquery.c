@@ -6,19 +6,17 @@
  * PostgreSQL plans a subquery in FROM on its own, and never offers its result
  * to a wrapper.  If all of it can be sent, a hook here makes its relation look
  * like a table of that server, so that the joins and upper stages above it are
- * offered.  The same goes for each use of a WITH query.
+ * offered.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
-#include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
 #include "plan/planner.h"
 #include "plan/scan/relation.h"
-#include "utils/fmgroids.h"
 
 /*
  * Returns the RemoteRel of a planned subquery if all of it can be sent, or
@@ -87,16 +85,20 @@ adopt_relation(RelOptInfo *rel, RemoteRel *remote)
 	rel->fdw_private = remote;
 }
 
-/* Adopts the relation of a subquery that was planned with this root. */
-static RemoteRel *
-adopt_subquery(PlannerInfo *root, RelOptInfo *rel, PlannerInfo *subroot)
+/*
+ * Adopts the relation of a subquery that was planned with this root.  See
+ * FromItem for with_id.
+ */
+RemoteRel *
+adopt_subquery(PlannerInfo *root, RelOptInfo *rel, PlannerInfo *subroot,
+			   int with_id)
 {
 	const RemoteRel *whole = whole_subquery(subroot);
 	RemoteRel *remote = remote_rel_create(&whole->query);
 	FromItem *from = palloc(sizeof(FromItem));
 
 	*from =
-		(FromItem){rel->relids, .relid = rel->relid, .subquery = &whole->query};
+		(FromItem){rel->relids, .relid = rel->relid, .subquery = &whole->query, .with_id = with_id};
 	remote->query.root = root;
 	remote->query.from = from;
 	remote->notes = whole->notes;
@@ -120,9 +122,30 @@ adoption_refusal(const RelOptInfo *rel, const RangeTblEntry *entry,
 		return "it reads a lateral subquery";
 	if (final->local != NIL)
 		return "a condition below it stays local";
-	if (whole_subquery(rel->subroot) == NULL)
-		return "it reads a subquery that locks rows, or needs the result of another";
+	if (rel->subroot->rowMarks != NIL)
+		return "it reads a subquery that locks rows";
+	if (rel->subroot->init_plans != NIL && rel->subroot->parse->cteList != NIL)
+		return "it reads a subquery that has WITH queries of its own";
 	return NULL;
+}
+
+/*
+ * Hands a subquery's InitPlans to its outer query, so that they are run even if
+ * the subquery gets no plan of its own.  As the subquery is not lateral, they
+ * need nothing from the rows of either.
+ */
+static void
+lift_init_plans(PlannerInfo *root, PlannerInfo *subroot)
+{
+	Assert(subroot->parent_root == root);
+	foreach_node(SubPlan, plan, subroot->init_plans)
+	{
+		foreach_int(paramid, plan->setParam)
+			subroot->outer_params =
+				bms_add_member(subroot->outer_params, paramid);
+	}
+	root->init_plans = list_concat(root->init_plans, subroot->init_plans);
+	subroot->init_plans = NIL;
 }
 
 /* Adopts a subquery in FROM, if all of it can be sent. */
@@ -140,121 +163,12 @@ consider_subquery(PlannerInfo *root, RelOptInfo *rel,
 		return;
 
 	if ((reason = adoption_refusal(rel, entry, final)) != NULL)
+	{
 		note_kept_local(final, "Subquery", reason);
-	else
-		(void) adopt_subquery(root, rel, rel->subroot);
-}
-
-/*
- * Returns true if two evaluations of a query might give different rows, even
- * under one snapshot: where it picks among equal rows, or adds floats up.
- */
-static bool
-may_vary(Node *node, void *context)
-{
-	if (node == NULL)
-		return false;
-	if (IsA(node, Query))
-	{
-		Query *query = (Query *) node;
-
-		foreach_node(WindowClause, window, query->windowClause)
-		{
-			if (window->frameOptions & FRAMEOPTION_ROWS)
-				return true;
-		}
-		return query->limitCount != NULL || query->limitOffset != NULL ||
-			   query->hasDistinctOn ||
-			   query_tree_walker(query, may_vary, NULL, 0);
-	}
-	if ((IsA(node, Aggref) || IsA(node, WindowFunc)) &&
-		(class_of_type(exprType(node)) & CLASSES_FLOAT))
-		return true;
-	if (IsA(node, WindowFunc))
-	{
-		const WindowFunc *function = (WindowFunc *) node;
-
-		if (!function->winagg && function->winfnoid != F_RANK_ &&
-			function->winfnoid != F_DENSE_RANK_)
-			return true;
-	}
-	return expression_tree_walker(node, may_vary, NULL);
-}
-
-/*
- * Returns the number of the plan for the WITH query that an entry reads.  Returns
- * 0 unless a source may run that query anew for each use.
- */
-static int
-repeatable_plan_id(const PlannerInfo *root, const RangeTblEntry *entry,
-				   int *uses)
-{
-	for (Index level = 0; level < entry->ctelevelsup; level++)
-		root = root->parent_root;
-	if (root->parent_root != NULL || root->parse->commandType != CMD_SELECT ||
-		root->parse->hasModifyingCTE)
-		return 0;
-
-	foreach_node(CommonTableExpr, cte, root->parse->cteList)
-	{
-		if (strcmp(cte->ctename, entry->ctename) != 0)
-			continue;
-		if (cte->cterecursive || cte->ctematerialized == CTEMaterializeAlways ||
-			contain_volatile_functions(cte->ctequery) ||
-			may_vary(cte->ctequery, NULL))
-			return 0;
-		*uses = cte->cterefcount;
-		return list_nth_int(root->cte_plan_ids, foreach_current_index(cte));
-	}
-	return 0;
-}
-
-/*
- * Adopts one use of a WITH query that PostgreSQL would store, if all of it can
- * be sent.  It is fetched only when some use reads the stored rows, so each
- * such use is charged its share of that.
- */
-void
-consider_with_query(PlannerInfo *root, RelOptInfo *rel,
-					const RangeTblEntry *entry)
-{
-	int uses = 1;
-	int plan_id = entry->rtekind == RTE_CTE && !IS_DUMMY_REL(rel) &&
-						  root->rowMarks == NIL &&
-						  bms_is_empty(rel->lateral_relids)
-					  ? repeatable_plan_id(root, entry, &uses)
-					  : 0;
-	PlannerInfo *subroot =
-		plan_id > 0 ? list_nth(root->glob->subroots, plan_id - 1) : NULL;
-	const RemoteRel *whole = whole_subquery(subroot);
-	const Plan *plan;
-	RemoteRel *remote;
-	const char *reason;
-
-	if (subroot == NULL || whole == NULL || subroot->qual_security_level > 0 ||
-		pushdown_level(&whole->query) != PUSHDOWN_ALL ||
-		whole->query.order_by != NIL)
 		return;
-
-	plan = list_nth(root->glob->subplans, plan_id - 1);
-	foreach_ptr(Path, path, rel->pathlist)
-	{
-		path->startup_cost += plan->startup_cost / uses;
-		path->total_cost += plan->total_cost / uses;
 	}
-
-	/* Unlike those on a subquery, the conditions on it have not gone inside. */
-	remote = remote_rel_copy(adopt_subquery(root, rel, subroot));
-	remote->query.targets = collect_targets(remote, rel->reltarget);
-	if (remote->query.from->where != NIL &&
-		deparse_select(&remote->query, &reason) != NULL)
-	{
-		Path *path = (Path *) make_remote_path(remote, as_join_rel(rel),
-											   rel->reltarget, NIL, NULL);
-
-		cost_remote_path(remote, path);
-		add_path(rel, path);
-	}
+	lift_init_plans(root, rel->subroot);
+	(void) adopt_subquery(root, rel, rel->subroot, 0);
 }
 
 /*

@@ -82,6 +82,7 @@ group_by_clauses(Stage *stage, List *clauses, List *tlist)
 	SelectQuery *query = &stage->remote->query;
 	List *keys;
 	List *exprs = NIL;
+	bool has_computed_key = false;
 	EstimationInfo estimate;
 
 	if (stage->input->local != NIL)
@@ -96,6 +97,8 @@ group_by_clauses(Stage *stage, List *clauses, List *tlist)
 			continue;
 		query->group_by = lappend(query->group_by, key);
 		exprs = lappend(exprs, key->expr);
+		has_computed_key |=
+			!IsA(strip_implicit_coercions((Node *) key->expr), Var);
 	}
 
 	/* With no key left, the source would make a group even of no rows. */
@@ -105,6 +108,11 @@ group_by_clauses(Stage *stage, List *clauses, List *tlist)
 	query->aggregated = true;
 	stage->rows = estimate_num_groups(stage->root, exprs,
 									  stage->input->work.rows, NULL, &estimate);
+
+	/* PostgreSQL expects as many months as there are timestamps. */
+	if (has_computed_key)
+		stage->rows =
+			Min(stage->rows, estimate_remote_groups(query, stage->input->work));
 
 	/* A guess of one group for each row would keep a shard from grouping. */
 	if (IS_OTHER_REL(stage->output_rel) &&
@@ -484,8 +492,8 @@ federateGetForeignUpperPaths(PlannerInfo *root, UpperRelationKind kind,
 		return;
 	}
 
-	/* Each member of a UNION ALL is sent its own part, and can use its indexes. */
-	if (IS_SIMPLE_REL(input_rel) && input->query.from->united != NIL)
+	/* Each member of a UNION ALL is sorted on its own, and can use its indexes. */
+	if (IS_SIMPLE_REL(input_rel) && input->query.from->united != NIL && !groups)
 		return;
 
 	stage.remote = remote_rel_copy(input);
