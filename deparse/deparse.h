@@ -202,6 +202,7 @@ typedef struct RemoteSelect
 
 	List *tables;	   /* of TableMetadata, those of subqueries included */
 	List *ctid_tables; /* of FromItem: the tables whose ctid it reads */
+	List *subplans; /* of int: the plan_ids of its subqueries */
 } RemoteSelect;
 
 /*

@@ -192,9 +192,12 @@ typedef struct ScanPlan
 	List *reasons;	 /* one for each of the node's own conditions */
 	List *rechecked; /* of int: the conditions among those that are sent too */
 	List *notes;
+	List *subplans; /* of int: the plan_ids of subqueries that only the source runs */
 } ScanPlan;
 
 extern ScanPlan scan_plan_unpack(const List *packed);
+extern bool is_our_scan(const Plan *plan);
+extern List *plan_children(const Plan *plan);
 
 /*
  * Returns the place of an attribute in a table's decoded row, where the system

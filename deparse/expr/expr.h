@@ -41,6 +41,7 @@ typedef struct Translation
 	List *parameters;
 	List *tables;
 	List *ctid_tables;
+	List *subplans;
 	List *with_queries; /* see with.c */
 
 	/* This lists what expressions assume about columns, as ColumnUses. */
@@ -69,6 +70,7 @@ typedef struct RemoteExpr
 	 */
 	bool scale_varies;
 	Sql *shown_scale;
+	bool shows_no_more; /* it varies, but is known never to exceed range.scale */
 
 	/* It is a computed float, and some sources print such a -0 as 0. */
 	bool may_be_minus_zero;

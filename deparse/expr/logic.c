@@ -243,9 +243,11 @@ RemoteExpr *
 common_value(Scope *scope, List *values, Oid type)
 {
 	RemoteExpr *result = NULL;
+	bool shows_no_more = true;
 
 	foreach_ptr(RemoteExpr, value, values)
 	{
+		shows_no_more &= !value->scale_varies || value->shows_no_more;
 		if (result == NULL || is_empty(result))
 			result = with_sql(value, value->sql);
 		if (is_empty(value))
@@ -266,6 +268,7 @@ common_value(Scope *scope, List *values, Oid type)
 
 	result->type = getBaseType(type);
 	result->typmod = -1;
+	result->shows_no_more = shows_no_more;
 	return scope->translator->choice(scope, result, values);
 }
 

@@ -201,11 +201,24 @@ translate_pair(Scope *scope, const Call *call)
 	return list_member_ptr(args, NULL) ? NIL : args;
 }
 
+/* Tells whether one term of a sum always shows at least the other's decimals. */
+static bool
+decides_scale(const RemoteExpr *term, const RemoteExpr *other)
+{
+	return !term->scale_varies && other->shows_no_more &&
+		   is_bounded(term->range) && is_bounded(other->range) &&
+		   term->range.scale >= other->range.scale;
+}
+
 /* Derives the decimals that a result shows from those of its operands. */
 static void
 combine_shown_scales(RemoteExpr *result, Operation operation,
 					 const RemoteExpr *left, const RemoteExpr *right)
 {
+	if ((operation == OP_ADD || operation == OP_SUBTRACT) &&
+		(decides_scale(left, right) || decides_scale(right, left)))
+		return;
+
 	result->scale_varies = left->scale_varies || right->scale_varies;
 	if (result->scale_varies && shown_scale(left) && shown_scale(right))
 		result->shown_scale = sql_fill2(

@@ -503,5 +503,6 @@ deparse_select(const SelectQuery *query, const char **reason)
 										list_length(query->optional_conds));
 	select->tables = scope.translation->tables;
 	select->ctid_tables = scope.translation->ctid_tables;
+	select->subplans = scope.translation->subplans;
 	return select;
 }

@@ -365,6 +365,7 @@ open_subplan(Scope *inner, Scope *scope, const SubPlan *subplan)
 	List *bindings;
 
 	scope->translation->has_subquery = true;
+	scope->translation->subplans = lappend_int(scope->translation->subplans, subplan->plan_id);
 	if (query == NULL)
 		refuse(scope, "the subquery cannot run on the same server");
 	else if (!dialect_has(scope->dialect, FEATURE_SUBQUERY) ||

@@ -15,6 +15,7 @@
 
 #include "compat.h"
 #include "exec/scan/remote_scan.h"
+#include "optimizer/clauses.h"
 
 /* This is one search of a statement's plan, on behalf of one scan. */
 typedef struct Search
@@ -30,31 +31,6 @@ is_join(const Plan *plan)
 	return IsA(plan, NestLoop) || IsA(plan, HashJoin) || IsA(plan, MergeJoin);
 }
 
-static bool
-is_our_scan(const Plan *plan)
-{
-	return IsA(plan, ForeignScan) &&
-		   GetFdwRoutineByServerId(((const ForeignScan *) plan)->fs_server)
-				   ->BeginForeignScan == federateBeginForeignScan;
-}
-
-/* Returns the nodes whose rows a node reads. */
-static List *
-children_of(const Plan *plan)
-{
-	if (IsA(plan, Append))
-		return ((const Append *) plan)->appendplans;
-	if (IsA(plan, MergeAppend))
-		return ((const MergeAppend *) plan)->mergeplans;
-	if (IsA(plan, CustomScan))
-		return ((const CustomScan *) plan)->custom_plans;
-	if (IsA(plan, SubqueryScan))
-		return list_make1(((const SubqueryScan *) plan)->subplan);
-	if (plan->righttree != NULL)
-		return list_make2(plan->lefttree, plan->righttree);
-	return plan->lefttree != NULL ? list_make1(plan->lefttree) : NIL;
-}
-
 /* Returns the first of our scans that contributes to a node's rows, or NULL. */
 static const Plan *
 first_scan(const Search *search, const Plan *plan)
@@ -66,7 +42,7 @@ first_scan(const Search *search, const Plan *plan)
 						  list_nth(search->statement->subplans,
 								   ((const CteScan *) plan)->ctePlanId - 1));
 
-	foreach_ptr(Plan, child, children_of(plan))
+	foreach_ptr(Plan, child, plan_children(plan))
 	{
 		const Plan *found = first_scan(search, child);
 
@@ -113,17 +89,6 @@ work_of(const Plan *plan, const Plan *parent)
 	}
 }
 
-/* Returns the nearest node at or below "plan" that does more than pass rows on. */
-static const Plan *
-input_of(const Plan *plan, const Plan *parent)
-{
-	List *children = children_of(plan);
-
-	if (list_length(children) != 1 || work_of(plan, parent) != NULL)
-		return plan;
-	return input_of(linitial(children), IsA(plan, Material) ? parent : plan);
-}
-
 static ScanPlan
 plan_of(const Plan *scan)
 {
@@ -143,18 +108,72 @@ noted_reason(const Plan *scan, const char *work, int partner)
 	return NULL;
 }
 
+/*
+ * Returns true if a node under a join removes a scan's duplicates although the
+ * query did not ask for that.  It is how PostgreSQL makes a join of a semi-join.
+ */
+static bool
+serves_semi_join(const Plan *plan, const Plan *reader)
+{
+	const Plan *scan = plan->lefttree;
+
+	if (reader == NULL || !is_join(reader) || (!IsA(plan, Agg) && !IsA(plan, Unique)))
+		return false;
+	if (IsA(scan, Sort))
+		scan = scan->lefttree;
+	return is_our_scan(scan) && !contain_agg_clause((Node *) plan->targetlist) &&
+		   noted_reason(scan, "Aggregation", 0) == NULL &&
+		   noted_reason(scan, "DISTINCT", 0) == NULL;
+}
+
+/*
+ * Returns the nearest node at or below "plan" that does more than pass rows on
+ * to "reader".
+ */
+static const Plan *
+input_of(const Plan *plan, const Plan *parent, const Plan *reader)
+{
+	List *children = plan_children(plan);
+
+	if (list_length(children) != 1 ||
+		(work_of(plan, parent) != NULL &&
+		 !serves_semi_join(plan, reader)))
+		return plan;
+	return input_of(linitial(children), IsA(plan, Material) ? parent : plan, reader);
+}
+
+/* Returns a noun for the work of a node. */
+static const char *
+step_name(const Plan *plan)
+{
+	if (is_join(plan))
+		return "join";
+	if (IsA(plan, Sort) || IsA(plan, IncrementalSort))
+		return "sort";
+	if (IsA(plan, Agg) || IsA(plan, Group))
+		return "aggregation";
+	if (IsA(plan, WindowAgg))
+		return "window";
+	return "step";
+}
+
 /* Returns why work on the rows of a node, which is not one of our scans, is local. */
 static const char *
 reason_of_input(const Search *search, const Plan *input)
 {
-	if (first_scan(search, input) == NULL)
+	const Plan *scan = first_scan(search, input);
+	const char *reason;
+
+	if (scan == NULL)
 		return "one side is not from this wrapper's tables";
+	if (IsA(input, CteScan) && (reason = noted_reason(scan, "WITH", 0)) != NULL)
+		return psprintf("it reads a WITH query that is stored here, as %s", reason);
 	if (IsA(input, CteScan))
 		return "it reads a WITH query that is stored here";
 	if (IsA(input, Append) || IsA(input, MergeAppend))
 		return "it reads the rows of several scans";
 	return psprintf("it reads the result of a local %s",
-					is_join(input) ? "join" : "step");
+					step_name(input));
 }
 
 /* Returns why two of our scans are joined here. */
@@ -198,8 +217,8 @@ line_for_stage(const Plan *scan, const char *work)
 static char *
 line_for(const Search *search, const Plan *plan, const char *work)
 {
-	const Plan *outer = input_of(plan->lefttree, plan);
-	const Plan *inner = is_join(plan) ? input_of(plan->righttree, plan) : outer;
+	const Plan *outer = input_of(plan->lefttree, plan, plan);
+	const Plan *inner = is_join(plan) ? input_of(plan->righttree, plan, plan) : outer;
 	const Plan *owner = is_our_scan(inner) && !is_our_scan(outer)
 							? inner
 							: first_scan(search, plan);
@@ -219,15 +238,20 @@ line_for(const Search *search, const Plan *plan, const char *work)
 	return psprintf("%s: %s", work, reason);
 }
 
-/* Adds the scan's lines for a node and those below it, from the bottom up. */
+/*
+ * Adds the scan's lines for a node and those below it, from the bottom up.
+ * "reader" is the nearest node above that does some work, or NULL.
+ */
 static void
-search_plan(Search *search, const Plan *plan, const Plan *parent)
+search_plan(Search *search, const Plan *plan, const Plan *parent,
+			const Plan *reader)
 {
-	const char *work = work_of(plan, parent);
+	const char *work = serves_semi_join(plan, reader) ? NULL : work_of(plan, parent);
 	char *line;
 
-	foreach_ptr(Plan, child, children_of(plan))
-		search_plan(search, child, IsA(plan, Material) ? parent : plan);
+	foreach_ptr(Plan, child, plan_children(plan))
+		search_plan(search, child, IsA(plan, Material) ? parent : plan,
+					work != NULL ? plan : reader);
 	if (work == NULL || (line = line_for(search, plan, work)) == NULL)
 		return;
 
@@ -239,17 +263,37 @@ search_plan(Search *search, const Plan *plan, const Plan *parent)
 	search->lines = lappend(search->lines, line);
 }
 
+/* Returns the numbers of the subplans that the scans below a node send along. */
+static List *
+sent_subplans(const Plan *plan)
+{
+	List *ids = NIL;
+
+	if (plan == NULL)
+		return NIL;
+	if (is_our_scan(plan))
+		return list_copy(plan_of(plan).subplans);
+	foreach_ptr(Plan, child, plan_children(plan))
+		ids = list_concat(ids, sent_subplans(child));
+	return ids;
+}
+
 /* Returns, as C strings, the lines that one scan shows for the work above it. */
 List *
 local_work_above(const Plan *scan, const PlannedStmt *statement)
 {
 	Search search = {statement, scan, NIL};
+	List *sent = sent_subplans(statement->planTree);
 
 	foreach_ptr(Plan, subplan, statement->subplans)
+		sent = list_concat(sent, sent_subplans(subplan));
+
+	/* A subquery that is sent still has a plan, which is never run. */
+	foreach_ptr(Plan, subplan, statement->subplans)
 	{
-		if (subplan != NULL)
-			search_plan(&search, subplan, NULL);
+		if (subplan != NULL && !list_member_int(sent, foreach_current_index(subplan) + 1))
+			search_plan(&search, subplan, NULL, NULL);
 	}
-	search_plan(&search, statement->planTree, NULL);
+	search_plan(&search, statement->planTree, NULL, NULL);
 	return search.lines;
 }

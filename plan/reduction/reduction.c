@@ -46,6 +46,7 @@ typedef struct Grouping
 
 	/* The Agg node's input.  Its first columns are the rewritten keys. */
 	PathTarget *input_target;
+	Expr *count; /* of each row's repeats, or NULL if rows are not repeated */
 } Grouping;
 
 /* Rewrites an expression on the query's groups for the finishing Agg node. */
@@ -128,16 +129,16 @@ position_in(const PathTarget *target, const Expr *expr)
 	return -1;
 }
 
-/* Puts a Repeat Rows node on the input.  "count" tells how often to repeat a row. */
+/* Puts a Repeat Rows node on the input. */
 static Path *
-repeat_rows_path(const Grouping *grouping, Path *input, const Expr *count)
+repeat_rows_path(const Grouping *grouping, Path *input)
 {
 	const Reduction *reduction = grouping->reduction;
 	CustomPath *path =
 		pass_through_path(grouping->rel, input, input->pathtarget);
 
 	path->custom_private =
-		list_make1(makeInteger(position_in(input->pathtarget, count)));
+		list_make1(makeInteger(position_in(input->pathtarget, grouping->count)));
 	foreach_ptr(ReducedColumn, column, reduction->columns)
 	{
 		if (IsA(column->expr, Aggref))
@@ -151,17 +152,20 @@ repeat_rows_path(const Grouping *grouping, Path *input, const Expr *count)
 	return &path->path;
 }
 
-/* Sorts the Agg node's input by some of its keys. */
+/*
+ * Returns the Agg node's input, sorted by some of its keys or by none.  Rows are
+ * repeated only after the sort, which then has far fewer.
+ */
 static Path *
-sorted_path(const Grouping *grouping, Path *input, List *clauses)
+prepared_input(const Grouping *grouping, Path *input, List *clauses)
 {
 	PlannerInfo *root = grouping->reduction->root;
 	List *pathkeys = make_pathkeys_for_sortclauses(
 		root, clauses, make_tlist_from_pathtarget(input->pathtarget));
 
-	return pathkeys != NIL ? (Path *) create_sort_path(root, grouping->rel,
-													   input, pathkeys, -1)
-						   : input;
+	if (pathkeys != NIL)
+		input = (Path *) create_sort_path(root, grouping->rel, input, pathkeys, -1);
+	return grouping->count != NULL ? repeat_rows_path(grouping, input) : input;
 }
 
 /* Returns a copy of the planner's own path for grouping sets, with another input. */
@@ -171,18 +175,21 @@ grouping_sets_path(const Grouping *grouping, Path *input, PathTarget *target,
 {
 	const GroupingSetsPath *model = (const GroupingSetsPath *) grouping->model;
 	GroupingSetsPath *path = makeNode(GroupingSetsPath);
-	Cost own_cost = (model->path.total_cost - model->subpath->total_cost) *
-					input->rows / model->subpath->rows;
+	List *order = NIL;
+	Cost own_cost;
 
 	/* The first rollup that is not hashed expects its input to be sorted. */
 	foreach_node(RollupData, rollup, model->rollups)
 	{
 		if (!rollup->is_hashed)
 		{
-			input = sorted_path(grouping, input, rollup->groupClause);
+			order = rollup->groupClause;
 			break;
 		}
 	}
+	input = prepared_input(grouping, input, order);
+	own_cost = (model->path.total_cost - model->subpath->total_cost) *
+			   input->rows / model->subpath->rows;
 
 	*path = *model;
 	path->subpath = input;
@@ -211,8 +218,7 @@ aggregate_path(const Grouping *grouping, Path *input, PathTarget *target,
 	else if (root->numOrderedAggs == 0 && grouping_is_hashable(clauses) &&
 			 (enable_hashagg || !grouping_is_sortable(clauses)))
 		strategy = AGG_HASHED;
-	else
-		input = sorted_path(grouping, input, clauses);
+	input = prepared_input(grouping, input, strategy == AGG_SORTED ? clauses : NIL);
 
 	get_agg_clause_costs(root, AGGSPLIT_SIMPLE, &costs);
 	return (Path *) create_agg_path(
@@ -228,7 +234,6 @@ reduced_grouping_path(Grouping *grouping)
 	PlannerInfo *root = reduction->root;
 	PathTarget *target = copy_pathtarget(grouping->target);
 	PathTarget *input_target = create_empty_pathtarget();
-	Expr *count = NULL;
 	List *having;
 	Path *path;
 
@@ -247,21 +252,18 @@ reduced_grouping_path(Grouping *grouping)
 		without_grouping_nulls(root, (Node *) target->exprs), grouping);
 	having = (List *) finish_expression(
 		without_grouping_nulls(root, (Node *) grouping->having), grouping);
-	if (reduction->repeats)
-		count = add_column(reduction, (Expr *) make_row_count(), false);
+	grouping->count = reduction->repeats ? add_column(reduction, (Expr *) make_row_count(), false) : NULL;
 	if (reduction->is_impossible ||
 		(path = reduced_input_path(reduction)) == NULL)
 		return NULL;
 
 	add_new_columns_to_pathtarget(
 		input_target,
-		pull_var_clause((Node *) list_make3(target->exprs, having, count),
+		pull_var_clause((Node *) list_make3(target->exprs, having, grouping->count),
 						PVC_RECURSE_AGGREGATES | PVC_INCLUDE_PLACEHOLDERS));
 	path = (Path *) create_projection_path(
 		root, path->parent, path,
 		set_pathtarget_cost_width(root, input_target));
-	if (reduction->repeats)
-		path = repeat_rows_path(grouping, path, count);
 
 	path = &pass_through_path(grouping->rel,
 							  aggregate_path(grouping, path, target, having),

@@ -14,6 +14,7 @@
 #include "access/sysattr.h"
 #include "catalog/heap.h"
 #include "nodes/makefuncs.h"
+#include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/planmain.h"
 #include "optimizer/tlist.h"
@@ -46,6 +47,7 @@ typedef enum PlanField
 	FIELD_REASONS,
 	FIELD_RECHECKED,
 	FIELD_NOTES,
+	FIELD_SUBPLANS,
 	NUM_PLAN_FIELDS
 } PlanField;
 
@@ -68,6 +70,7 @@ scan_plan_pack(const ScanPlan *plan)
 		[FIELD_REASONS] = plan->reasons,
 		[FIELD_RECHECKED] = plan->rechecked,
 		[FIELD_NOTES] = plan->notes,
+		[FIELD_SUBPLANS] = plan->subplans,
 	};
 	List *packed = NIL;
 
@@ -98,7 +101,58 @@ scan_plan_unpack(const List *packed)
 		.reasons = list_nth(packed, FIELD_REASONS),
 		.rechecked = list_nth(packed, FIELD_RECHECKED),
 		.notes = list_nth(packed, FIELD_NOTES),
+		.subplans = list_nth(packed, FIELD_SUBPLANS),
 	};
+}
+
+/* Returns true if a plan node is one of our scans. */
+bool
+is_our_scan(const Plan *plan)
+{
+	return IsA(plan, ForeignScan) &&
+		   GetFdwRoutineByServerId(((const ForeignScan *) plan)->fs_server)
+				   ->GetForeignPlan == federateGetForeignPlan;
+}
+
+/* Returns the nodes whose rows a node reads. */
+List *
+plan_children(const Plan *plan)
+{
+	if (IsA(plan, Append))
+		return ((const Append *) plan)->appendplans;
+	if (IsA(plan, MergeAppend))
+		return ((const MergeAppend *) plan)->mergeplans;
+	if (IsA(plan, CustomScan))
+		return ((const CustomScan *) plan)->custom_plans;
+	if (IsA(plan, SubqueryScan))
+		return list_make1(((const SubqueryScan *) plan)->subplan);
+	if (plan->righttree != NULL)
+		return list_make2(plan->lefttree, plan->righttree);
+	return plan->lefttree != NULL ? list_make1(plan->lefttree) : NIL;
+}
+
+/*
+ * Adds a note to the first of our scans in a plan that has been made already.
+ * Returns false if there is none.
+ */
+bool
+note_in_plan(Plan *plan, const char *what, const char *reason)
+{
+	if (is_our_scan(plan))
+	{
+		ListCell *notes =
+			list_nth_cell(((ForeignScan *) plan)->fdw_private, FIELD_NOTES);
+
+		lfirst(notes) =
+			lappend(list_copy(lfirst(notes)), make_note(0, what, reason));
+		return true;
+	}
+	foreach_ptr(Plan, child, plan_children(plan))
+	{
+		if (note_in_plan(child, what, reason))
+			return true;
+	}
+	return false;
 }
 
 /* Returns the earlier judgement of a condition, or judges it now. */
@@ -366,6 +420,8 @@ describe_scan(ScanPlan *plan, const RemoteRel *remote,
 			lappend(plan->reasons, makeString(pstrdup(clause->reason)));
 		conditions = lappend(conditions, clause->info->clause);
 	}
+	if (!contain_subplans((Node *) conditions))
+		plan->subplans = select->subplans;
 	return conditions;
 }
 

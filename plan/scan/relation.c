@@ -219,6 +219,14 @@ new_notes(void)
 	return notes;
 }
 
+/* Returns a note; see NoteField. */
+List *
+make_note(int partner, const char *what, const char *reason)
+{
+	return list_make3(makeInteger(partner), makeString(pstrdup(what)),
+					  makeString(pstrdup(reason)));
+}
+
 /*
  * Adds a note.  GEQO frees all that was allocated for a join order once it has
  * its cost, but the tables of the join live on.  So a note goes into its
@@ -227,8 +235,7 @@ new_notes(void)
 static void
 add_note(Notes *notes, int partner, const char *what, const char *reason)
 {
-	List *note = list_make3(makeInteger(partner), makeString(pstrdup(what)),
-							makeString(pstrdup(reason)));
+	List *note = make_note(partner, what, reason);
 	MemoryContext caller;
 
 	if (list_member(notes->items, note))

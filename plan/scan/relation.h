@@ -96,6 +96,7 @@ extern void judge_restrictions(RemoteRel *remote, const RelOptInfo *rel,
 							   List **sent);
 extern List *clause_infos(List *judged);
 extern Notes *new_notes(void);
+extern List *make_note(int partner, const char *what, const char *reason);
 extern void note_local_join(const RemoteRel *outer, const RemoteRel *inner,
 							const char *reason);
 extern void note_kept_local(const RemoteRel *remote, const char *what,
@@ -129,6 +130,7 @@ extern bool remote_rel_is_async_capable(const RemoteRel *remote);
 extern void add_sorted_paths(RemoteRel *remote, RelOptInfo *rel);
 
 /* create.c */
+extern bool note_in_plan(Plan *plan, const char *what, const char *reason);
 extern List *needed_columns(const RemoteRel *remote, const PathTarget *target);
 extern List *plan_direct_statement(const RemoteRel *remote,
 								   const RemoteSelect *statement,

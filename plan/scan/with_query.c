@@ -94,19 +94,40 @@ find_with_query(const PlannerInfo *root, const RangeTblEntry *entry,
 	return false;
 }
 
-/* Returns true if a source may run the WITH query anew for each use. */
-static bool
-is_repeatable(const WithUse *use)
+/*
+ * Returns why a WITH query whose stages can all be sent has to be stored for
+ * this use, or NULL.
+ */
+static const char *
+with_refusal(const PlannerInfo *root, const RelOptInfo *rel, const WithUse *use,
+			 const RemoteRel *final)
 {
 	const Query *statement = use->owner->parse;
 	const CommonTableExpr *cte = use->definition;
 
-	return use->owner->parent_root == NULL &&
-		   statement->commandType == CMD_SELECT &&
-		   !statement->hasModifyingCTE && !cte->cterecursive &&
-		   cte->ctematerialized != CTEMaterializeAlways &&
-		   !contain_volatile_functions(cte->ctequery) &&
-		   !may_vary(cte->ctequery, NULL);
+	if (pushdown_level(&final->query) != PUSHDOWN_ALL)
+		return REASON_PUSHDOWN;
+	if (cte->cterecursive || cte->ctematerialized == CTEMaterializeAlways)
+		return "it is recursive or MATERIALIZED";
+	if (use->owner->parent_root != NULL)
+		return "it belongs to a subquery";
+	if (statement->commandType != CMD_SELECT || statement->hasModifyingCTE ||
+		root->rowMarks != NIL || use->subroot->rowMarks != NIL)
+		return "the statement locks or changes rows";
+	if (contain_volatile_functions(cte->ctequery) ||
+		may_vary(cte->ctequery, NULL))
+		return "a second run might give other rows";
+	if (final->query.order_by != NIL)
+		return "it is sorted";
+	if (use->subroot->qual_security_level > 0)
+		return "row security applies";
+	if (!bms_is_empty(rel->lateral_relids))
+		return "it is read in a lateral subquery";
+	if (final->local != NIL)
+		return "one of its conditions stays local";
+	if (use->subroot->init_plans != NIL)
+		return "it needs the result of another subquery";
+	return NULL;
 }
 
 /* Returns true if a planned query has a join of our tables in FROM, at any depth. */
@@ -180,17 +201,17 @@ consider_with_query_join(const PlannerInfo *root, RelOptInfo *joinrel,
  * be sent.  It is fetched only when some use reads the stored rows, so each
  * such use is charged its share of that.
  *
- * A use that is sent is likewise charged only its share of the source's work.
- * Some sources do repeat that work, but no more often than there are uses,
- * while stored rows have no statistics and can make a local join quadratic.
+ * If its size is a guess, a use that is sent is likewise charged only its share
+ * of the source's work.  The source may have to repeat that work, but no more
+ * often than there are uses, while there is no bound on the rows to store.
  */
 void
 consider_with_query(PlannerInfo *root, RelOptInfo *rel,
 					const RangeTblEntry *entry)
 {
 	WithUse use;
-	const RemoteRel *whole;
-	const Plan *plan;
+	const RemoteRel *final;
+	Plan *plan;
 	RemoteRel *remote;
 	const char *reason;
 	int uses;
@@ -200,30 +221,36 @@ consider_with_query(PlannerInfo *root, RelOptInfo *rel,
 	if (has_guessed_size(root, rel->relids))
 		raise_estimate(rel);
 
-	if (root->rowMarks != NIL || !bms_is_empty(rel->lateral_relids) ||
-		!is_repeatable(&use) || (whole = whole_subquery(use.subroot)) == NULL ||
-		use.subroot->qual_security_level > 0 ||
-		pushdown_level(&whole->query) != PUSHDOWN_ALL ||
-		whole->query.order_by != NIL)
+	final = remote_rel_of(fetch_upper_rel(use.subroot, UPPERREL_FINAL, NULL));
+	if (final == NULL)
 		return;
 
-	uses = use.definition->cterefcount;
 	plan = list_nth(root->glob->subplans, use.plan_id - 1);
+	if ((reason = with_refusal(root, rel, &use, final)) != NULL)
+	{
+		note_in_plan(plan, "WITH", reason);
+		return;
+	}
+
+	uses = use.definition->cterefcount;
 	foreach_ptr(Path, path, rel->pathlist)
 	{
 		path->startup_cost += plan->startup_cost / uses;
 		path->total_cost += plan->total_cost / uses;
 	}
-
 	remote = adopt_subquery(root, rel, use.subroot, use.plan_id);
-	remote->work.startup /= uses;
-	remote->work.total /= uses;
+	if (has_guessed_size(root, rel->relids))
+	{
+		remote->work.startup /= uses;
+		remote->work.total /= uses;
+	}
 
 	/* Unlike those on a subquery, the conditions on it have not gone inside. */
 	remote = remote_rel_copy(remote);
 	remote->query.targets = collect_targets(remote, rel->reltarget);
-	if (remote->query.from->where != NIL &&
-		deparse_select(&remote->query, &reason) != NULL)
+	if (deparse_select(&remote->query, &reason) == NULL)
+		note_in_plan(plan, "WITH", reason);
+	else if (remote->query.from->where != NIL)
 	{
 		Path *path = (Path *) make_remote_path(remote, as_join_rel(rel),
 											   rel->reltarget, NIL, NULL);
