@@ -27,6 +27,9 @@
 #define INDEX_ROW_COST	   0.02
 #define REPEATED_SCAN_RISK 4
 
+/* A many-to-many join returns at least this many times the rows that it reads. */
+#define MANY_TO_MANY 5
+
 /* So many rows, or such a share of a statement's work, are not worth counting. */
 #define FEW_ROWS		 200
 #define NEGLIGIBLE_SHARE 0.02
@@ -77,12 +80,10 @@ scan_work(const SelectQuery *query, RelOptInfo *rel, List *judged)
 	work.rows = clamp_row_est(
 		rel->tuples *
 		clauselist_selectivity(root, sent, (int) rel->relid, JOIN_INNER, NULL));
-	if (searches != NIL)
-		work.total =
-			Min(work.total,
-				rel->tuples * INDEX_ROW_COST *
-					clauselist_selectivity(root, searches, (int) rel->relid,
-										   JOIN_INNER, NULL));
+	work.blind_rows =
+		rel->tuples * clauselist_selectivity(root, searches, (int) rel->relid,
+										   JOIN_INNER, NULL);
+	work.total = Min(work.total, work.blind_rows * INDEX_ROW_COST);
 	return work;
 }
 
@@ -142,8 +143,40 @@ can_hash(const RemoteRel *outer, const RemoteRel *inner, List *restrictlist)
 }
 
 /*
+ * Returns RemoteWork.blind_rows for an inner join.  A source that loops adds one
+ * table at a time, so between two joins only one condition is sure to help.
+ */
+static double
+blind_join_rows(const RemoteRel *outer, const RemoteRel *inner,
+				List *restrictlist)
+{
+	const FromItem *left = outer->query.from;
+	const FromItem *right = inner->query.from;
+	SpecialJoinInfo sides = {.type = T_SpecialJoinInfo,
+							 .min_lefthand = left->relids,
+							 .min_righthand = right->relids,
+							 .syn_lefthand = left->relids,
+							 .syn_righthand = right->relids,
+							 .jointype = JOIN_INNER};
+	Selectivity kept = 1;
+
+	foreach_node(RestrictInfo, info, restrictlist)
+	{
+		Selectivity own = info->mergeopfamilies == NIL ? 1 :
+			clause_selectivity(outer->query.root, (Node *) info, 0, JOIN_INNER, &sides);
+
+		kept = left->relid == 0 && right->relid == 0 ? Min(kept, own) : kept * own;
+	}
+	return outer->work.blind_rows * inner->work.blind_rows * kept;
+}
+
+/*
  * Estimates a join that returns so many rows, by the cheapest method that the
  * source has.  One that returns no more rows than it reads gets a discount.
+ *
+ * A source without hash joins orders its loops by its indexes, and does not see
+ * how selective the other conditions are.  So it may well make all the pairs of
+ * a many-to-many join first, and only then join the tables that filter them.
  */
 RemoteWork
 join_work(const RemoteRel *outer, const RemoteRel *inner, JoinType jointype,
@@ -154,13 +187,22 @@ join_work(const RemoteRel *outer, const RemoteRel *inner, JoinType jointype,
 					   : outer->work.rows * inner->work.rows;
 	Cost total = outer->work.total + inner->work.total +
 				 (steps + rows) * REMOTE_STEP_COST;
+	double blind_rows = outer->work.blind_rows;
 	RemoteWork work;
 
 	total = Min(total, lookup_join_cost(outer, inner, restrictlist, rows));
 	if (jointype == JOIN_INNER || jointype == JOIN_SEMI)
 		total = Min(total, lookup_join_cost(inner, outer, restrictlist, rows));
+
+	if (jointype == JOIN_INNER && outer->query.product.dialect->lacks_hash_join)
+	{
+		blind_rows = blind_join_rows(outer, inner, restrictlist);
+		if (blind_rows > MANY_TO_MANY * (outer->work.blind_rows + inner->work.blind_rows))
+			total += Max(blind_rows - rows, 0) * INDEX_ROW_COST;
+	}
+
 	work = (RemoteWork){
-		rows, Min(outer->work.startup + inner->work.startup, total), total};
+		rows, Min(outer->work.startup + inner->work.startup, total), total, blind_rows};
 	return rows <= outer->work.rows + inner->work.rows ? discounted_work(work)
 													   : work;
 }

@@ -37,6 +37,12 @@ typedef struct RemoteWork
 	double rows;
 	Cost startup;
 	Cost total;
+
+	/*
+	 * A source that has statistics only for its indexes expects this many rows
+	 * of a table or a join.  It is 0 where we cannot tell.
+	 */
+	double blind_rows;
 } RemoteWork;
 
 /* These tell EXPLAIN why the work above a relation stays local. */

@@ -104,6 +104,7 @@ adopt_subquery(PlannerInfo *root, RelOptInfo *rel, PlannerInfo *subroot,
 	remote->notes = whole->notes;
 	remote->work = whole->work;
 	remote->work.rows = rel->rows;
+	remote->work.blind_rows = 0;
 
 	judge_restrictions(remote, rel, &from->where);
 	adopt_relation(rel, remote);

@@ -179,6 +179,8 @@ raise_estimate(RelOptInfo *rel)
 		return;
 
 	rel->rows = LEAST_GUESSED_ROWS;
+	if (IS_SIMPLE_REL(rel))
+		rel->tuples = Max(rel->tuples, rel->rows);
 	foreach_ptr(Path, path, rel->pathlist)
 	{
 		if (path->param_info == NULL)
