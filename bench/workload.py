@@ -13,8 +13,8 @@ from support.source import Remote
 
 COLLATION = "en_US.UTF-8"
 TIME_ZONE = "America/New_York"
-CAP = 10.0
-PEER_CAP = 3.0
+CAP = 30.0
+PEER_CAP = 2.0
 
 # A query may move this many rows beyond its answer, and still count as reduced.
 SPARE_ROWS = 1000
@@ -67,9 +67,13 @@ class Outcome:
 
     seconds: float
     local_seconds: float
-    is_right: bool
+    is_right: bool  # false too if either side was stopped
     spare_rows: float  # that crossed the wire beyond those of the answer
     statements: float
+
+
+# Each query's time and answer on the local copy, which serve all sources.
+_local_runs: dict[str, tuple[float, answers.Answer | None]] = {}
 
 
 def _local_copy(lab: Lab, workload: Workload) -> None:
@@ -92,16 +96,18 @@ def _run(route: Route, schema: str, sql: str, cap: float) -> tuple[float, answer
 
 
 def _outcome(route: Route, workload: Workload, sql: str) -> Outcome:
-    local_seconds, expected = _run(route, workload.name, sql, CAP)
+    if sql not in _local_runs:
+        _local_runs[sql] = _run(route, workload.name, sql, CAP)
+    local_seconds, expected = _local_runs[sql]
     seconds, answer = _run(route, route.name, sql, CAP)
     if answer is None:
-        return Outcome(seconds, local_seconds, True, float("inf"), float("inf"))
+        return Outcome(seconds, local_seconds, False, float("inf"), float("inf"))
     with route.connect() as db:
         db.execute(f"SET timezone = '{TIME_ZONE}'; SET jit = off")
         plan = db.explain(sql)
     spare = max(plan.remote_rows - len(answer), 0)
     return Outcome(
-        seconds, local_seconds, expected in (None, answer), spare, plan.remote_statements
+        seconds, local_seconds, expected == answer, spare, plan.remote_statements
     )
 
 
@@ -124,7 +130,7 @@ def compare(lab: Lab, workload: Workload, source: str, unreduced_at_most: int) -
 
     unit = f"of {len(outcomes)}"
     wrong = [name for name, outcome in outcomes.items() if not outcome.is_right]
-    work = f"Answers that differ from the local copy's {' '.join(wrong)}"
+    work = f"Answers that are missing, or differ from the local copy's {' '.join(wrong)}"
     yield Result(work.strip(), len(wrong), unit=unit, at_most=0)
     unreduced = sum(o.spare_rows > SPARE_ROWS or o.statements > 100 for o in outcomes.values())
     work = f"Queries that move over {SPARE_ROWS:,} rows beyond their answer, or ask row by row"

@@ -192,6 +192,7 @@ typedef struct RemoteSelect
 	List
 		*parameters; /* of Expr, for the placeholders after the optional ones */
 	List *outputs;	 /* of OutputColumn, one per result column */
+	size_t longest_output; /* the length of its SQL */
 
 	/*
 	 * The SQL is only right while its columns keep their types.  The probe
@@ -202,7 +203,7 @@ typedef struct RemoteSelect
 
 	List *tables;	   /* of TableMetadata, those of subqueries included */
 	List *ctid_tables; /* of FromItem: the tables whose ctid it reads */
-	List *subplans; /* of int: the plan_ids of its subqueries */
+	List *subplans;	   /* of int: the plan_ids of its subqueries */
 } RemoteSelect;
 
 /*

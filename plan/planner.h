@@ -48,7 +48,10 @@ extern void consider_subquery(PlannerInfo *root, RelOptInfo *rel,
 							  const RangeTblEntry *entry);
 extern void consider_with_query(PlannerInfo *root, RelOptInfo *rel,
 								const RangeTblEntry *entry);
-extern void consider_with_query_join(const PlannerInfo *root, RelOptInfo *joinrel, const RelOptInfo *outer, const RelOptInfo *inner);
+extern void consider_with_query_join(const PlannerInfo *root,
+									 RelOptInfo *joinrel,
+									 const RelOptInfo *outer,
+									 const RelOptInfo *inner);
 extern void consider_union_all(PlannerInfo *root, RelOptInfo *rel,
 							   const RangeTblEntry *entry);
 extern void consider_set_operation(PlannerInfo *root, RelOptInfo *rel);
@@ -192,7 +195,8 @@ typedef struct ScanPlan
 	List *reasons;	 /* one for each of the node's own conditions */
 	List *rechecked; /* of int: the conditions among those that are sent too */
 	List *notes;
-	List *subplans; /* of int: the plan_ids of subqueries that only the source runs */
+	List *
+		subplans; /* of int: the plan_ids of subqueries that only the source runs */
 } ScanPlan;
 
 extern ScanPlan scan_plan_unpack(const List *packed);

@@ -18,13 +18,15 @@ db = duckdb.connect(config={"autoinstall_known_extensions": False})
 db.execute(f"CALL dsdgen(sf = {sys.argv[1]})")
 tables = {}
 for (table,) in db.execute("SHOW TABLES").fetchall():
-    db.execute(f"COPY {table} TO '{sys.argv[2]}/{table}.csv' (HEADER false)")
     tables[table] = []
     for name, type, *_ in db.execute(f"DESCRIBE {table}").fetchall():
         if type == "VARCHAR":
+            # The generator writes some NULLs as empty strings, which a workload cannot have.
+            db.execute(f"UPDATE {table} SET {name} = NULL WHERE {name} = ''")
             (length,) = db.execute(f"SELECT max(length({name})) FROM {table}").fetchone()
             type = f"varchar({max(length or 0, 20)})"
         tables[table].append([name, type])
+    db.execute(f"COPY {table} TO '{sys.argv[2]}/{table}.csv' (HEADER false)")
 queries = db.execute("SELECT query_nr, query FROM tpcds_queries()").fetchall()
 with open(f"{sys.argv[2]}/workload.json", "w") as file:
     json.dump({"tables": tables, "queries": queries}, file)

@@ -70,7 +70,8 @@ typedef struct RemoteExpr
 	 */
 	bool scale_varies;
 	Sql *shown_scale;
-	bool shows_no_more; /* it varies, but is known never to exceed range.scale */
+	bool
+		shows_no_more; /* it varies, but is known never to exceed range.scale */
 
 	/* It is a computed float, and some sources print such a -0 as 0. */
 	bool may_be_minus_zero;

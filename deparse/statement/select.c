@@ -465,6 +465,8 @@ translate_statement(Scope *scope, RemoteSelect *select)
 
 	if (!translate_outputs(scope, &items, &select->outputs))
 		return false;
+	foreach_ptr(Sql, item, items)
+		select->longest_output = Max(select->longest_output, sql_length(item));
 
 	split = wants_split_top_n(scope, select->outputs);
 	plain = !split && query->from->table != NULL && !query->aggregated &&

@@ -365,7 +365,8 @@ open_subplan(Scope *inner, Scope *scope, const SubPlan *subplan)
 	List *bindings;
 
 	scope->translation->has_subquery = true;
-	scope->translation->subplans = lappend_int(scope->translation->subplans, subplan->plan_id);
+	scope->translation->subplans =
+		lappend_int(scope->translation->subplans, subplan->plan_id);
 	if (query == NULL)
 		refuse(scope, "the subquery cannot run on the same server");
 	else if (!dialect_has(scope->dialect, FEATURE_SUBQUERY) ||
@@ -568,7 +569,7 @@ select_derived_table(Scope *scope, ScopeTable *table)
 	table->scope = linitial(scopes);
 	table->items = linitial(lists);
 	table->sql =
- share_with_query(scope, table->item, sql_join(selects, " UNION ALL "));
+		share_with_query(scope, table->item, sql_join(selects, " UNION ALL "));
 	return true;
 }
 

@@ -73,9 +73,10 @@ add_with_clause(const Translation *translation, Sql *select)
 	List *definitions = NIL;
 
 	foreach_ptr(WithQuery, with, translation->with_queries)
-		definitions = lappend(
-			definitions, sql_fill2("$1 AS ($2)",
-								   with_name(translation, with->id), with->select));
+		definitions =
+			lappend(definitions,
+					sql_fill2("$1 AS ($2)", with_name(translation, with->id),
+							  with->select));
 	if (definitions == NIL)
 		return select;
 	return sql_fill2("WITH $1 $2", sql_join(definitions, ", "), select);

@@ -117,11 +117,13 @@ serves_semi_join(const Plan *plan, const Plan *reader)
 {
 	const Plan *scan = plan->lefttree;
 
-	if (reader == NULL || !is_join(reader) || (!IsA(plan, Agg) && !IsA(plan, Unique)))
+	if (reader == NULL || !is_join(reader) ||
+		(!IsA(plan, Agg) && !IsA(plan, Unique)))
 		return false;
 	if (IsA(scan, Sort))
 		scan = scan->lefttree;
-	return is_our_scan(scan) && !contain_agg_clause((Node *) plan->targetlist) &&
+	return is_our_scan(scan) &&
+		   !contain_agg_clause((Node *) plan->targetlist) &&
 		   noted_reason(scan, "Aggregation", 0) == NULL &&
 		   noted_reason(scan, "DISTINCT", 0) == NULL;
 }
@@ -136,10 +138,10 @@ input_of(const Plan *plan, const Plan *parent, const Plan *reader)
 	List *children = plan_children(plan);
 
 	if (list_length(children) != 1 ||
-		(work_of(plan, parent) != NULL &&
-		 !serves_semi_join(plan, reader)))
+		(work_of(plan, parent) != NULL && !serves_semi_join(plan, reader)))
 		return plan;
-	return input_of(linitial(children), IsA(plan, Material) ? parent : plan, reader);
+	return input_of(linitial(children), IsA(plan, Material) ? parent : plan,
+					reader);
 }
 
 /* Returns a noun for the work of a node. */
@@ -167,13 +169,13 @@ reason_of_input(const Search *search, const Plan *input)
 	if (scan == NULL)
 		return "one side is not from this wrapper's tables";
 	if (IsA(input, CteScan) && (reason = noted_reason(scan, "WITH", 0)) != NULL)
-		return psprintf("it reads a WITH query that is stored here, as %s", reason);
+		return psprintf("it reads a WITH query that is stored here, as %s",
+						reason);
 	if (IsA(input, CteScan))
 		return "it reads a WITH query that is stored here";
 	if (IsA(input, Append) || IsA(input, MergeAppend))
 		return "it reads the rows of several scans";
-	return psprintf("it reads the result of a local %s",
-					step_name(input));
+	return psprintf("it reads the result of a local %s", step_name(input));
 }
 
 /* Returns why two of our scans are joined here. */
@@ -218,7 +220,8 @@ static char *
 line_for(const Search *search, const Plan *plan, const char *work)
 {
 	const Plan *outer = input_of(plan->lefttree, plan, plan);
-	const Plan *inner = is_join(plan) ? input_of(plan->righttree, plan, plan) : outer;
+	const Plan *inner =
+		is_join(plan) ? input_of(plan->righttree, plan, plan) : outer;
 	const Plan *owner = is_our_scan(inner) && !is_our_scan(outer)
 							? inner
 							: first_scan(search, plan);
@@ -246,7 +249,8 @@ static void
 search_plan(Search *search, const Plan *plan, const Plan *parent,
 			const Plan *reader)
 {
-	const char *work = serves_semi_join(plan, reader) ? NULL : work_of(plan, parent);
+	const char *work =
+		serves_semi_join(plan, reader) ? NULL : work_of(plan, parent);
 	char *line;
 
 	foreach_ptr(Plan, child, plan_children(plan))
@@ -291,7 +295,8 @@ local_work_above(const Plan *scan, const PlannedStmt *statement)
 	/* A subquery that is sent still has a plan, which is never run. */
 	foreach_ptr(Plan, subplan, statement->subplans)
 	{
-		if (subplan != NULL && !list_member_int(sent, foreach_current_index(subplan) + 1))
+		if (subplan != NULL &&
+			!list_member_int(sent, foreach_current_index(subplan) + 1))
 			search_plan(&search, subplan, NULL, NULL);
 	}
 	search_plan(&search, statement->planTree, NULL, NULL);

@@ -424,6 +424,7 @@ grouped_scan_path(const Reduction *reduction, const ReducedPart *part)
 	RelOptInfo *parent = part->path->parent;
 	double rows = remote->work.rows;
 	List *exprs = NIL;
+	const RemoteSelect *select;
 	const char *reason;
 	double groups;
 	Path *path;
@@ -460,11 +461,12 @@ grouped_scan_path(const Reduction *reduction, const ReducedPart *part)
 
 	groups = count_groups(part, remote);
 	if (groups > Max(rows * MAX_SHARE_OF_GROUPS, 1) ||
-		deparse_select(query, &reason) == NULL ||
+		(select = deparse_select(query, &reason)) == NULL ||
 		overlaps_refusal(query) != NULL)
 		return NULL;
-	remote->work =
-		grouped_work(remote->work, list_length(query->targets), groups);
+	remote->work = computed_work(
+		grouped_work(remote->work, list_length(query->targets), groups), select,
+		rows);
 
 	/* A partition has to stay its path's parent, to be pruned at run time. */
 	if (IS_SIMPLE_REL(parent) &&

@@ -137,8 +137,8 @@ repeat_rows_path(const Grouping *grouping, Path *input)
 	CustomPath *path =
 		pass_through_path(grouping->rel, input, input->pathtarget);
 
-	path->custom_private =
-		list_make1(makeInteger(position_in(input->pathtarget, grouping->count)));
+	path->custom_private = list_make1(
+		makeInteger(position_in(input->pathtarget, grouping->count)));
 	foreach_ptr(ReducedColumn, column, reduction->columns)
 	{
 		if (IsA(column->expr, Aggref))
@@ -164,7 +164,8 @@ prepared_input(const Grouping *grouping, Path *input, List *clauses)
 		root, clauses, make_tlist_from_pathtarget(input->pathtarget));
 
 	if (pathkeys != NIL)
-		input = (Path *) create_sort_path(root, grouping->rel, input, pathkeys, -1);
+		input =
+			(Path *) create_sort_path(root, grouping->rel, input, pathkeys, -1);
 	return grouping->count != NULL ? repeat_rows_path(grouping, input) : input;
 }
 
@@ -218,7 +219,8 @@ aggregate_path(const Grouping *grouping, Path *input, PathTarget *target,
 	else if (root->numOrderedAggs == 0 && grouping_is_hashable(clauses) &&
 			 (enable_hashagg || !grouping_is_sortable(clauses)))
 		strategy = AGG_HASHED;
-	input = prepared_input(grouping, input, strategy == AGG_SORTED ? clauses : NIL);
+	input =
+		prepared_input(grouping, input, strategy == AGG_SORTED ? clauses : NIL);
 
 	get_agg_clause_costs(root, AGGSPLIT_SIMPLE, &costs);
 	return (Path *) create_agg_path(
@@ -252,15 +254,19 @@ reduced_grouping_path(Grouping *grouping)
 		without_grouping_nulls(root, (Node *) target->exprs), grouping);
 	having = (List *) finish_expression(
 		without_grouping_nulls(root, (Node *) grouping->having), grouping);
-	grouping->count = reduction->repeats ? add_column(reduction, (Expr *) make_row_count(), false) : NULL;
+	grouping->count =
+		reduction->repeats
+			? add_column(reduction, (Expr *) make_row_count(), false)
+			: NULL;
 	if (reduction->is_impossible ||
 		(path = reduced_input_path(reduction)) == NULL)
 		return NULL;
 
 	add_new_columns_to_pathtarget(
 		input_target,
-		pull_var_clause((Node *) list_make3(target->exprs, having, grouping->count),
-						PVC_RECURSE_AGGREGATES | PVC_INCLUDE_PLACEHOLDERS));
+		pull_var_clause(
+			(Node *) list_make3(target->exprs, having, grouping->count),
+			PVC_RECURSE_AGGREGATES | PVC_INCLUDE_PLACEHOLDERS));
 	path = (Path *) create_projection_path(
 		root, path->parent, path,
 		set_pathtarget_cost_width(root, input_target));
@@ -313,7 +319,7 @@ consider_reductions(PlannerInfo *root, UpperRelationKind kind,
 	if ((input->reloptkind != RELOPT_BASEREL &&
 		 input->reloptkind != RELOPT_JOINREL) ||
 		IS_DUMMY_REL(input) ||
-(remote_rel_of(output) != NULL && members_of(root, input) == NIL) ||
+		(remote_rel_of(output) != NULL && members_of(root, input) == NIL) ||
 		output->pathlist == NIL || parse->hasTargetSRFs ||
 		contain_volatile_functions((Node *) parse))
 		return;

@@ -30,6 +30,10 @@
 /* A many-to-many join returns at least this many times the rows that it reads. */
 #define MANY_TO_MANY 5
 
+/* These many bytes of SQL make an ordinary expression, and one step beyond it. */
+#define USUAL_SQL_LENGTH   2000
+#define SQL_LENGTH_OF_STEP 50
+
 /* So many rows, or such a share of a statement's work, are not worth counting. */
 #define FEW_ROWS		 200
 #define NEGLIGIBLE_SHARE 0.02
@@ -82,7 +86,7 @@ scan_work(const SelectQuery *query, RelOptInfo *rel, List *judged)
 		clauselist_selectivity(root, sent, (int) rel->relid, JOIN_INNER, NULL));
 	work.blind_rows =
 		rel->tuples * clauselist_selectivity(root, searches, (int) rel->relid,
-										   JOIN_INNER, NULL);
+											 JOIN_INNER, NULL);
 	work.total = Min(work.total, work.blind_rows * INDEX_ROW_COST);
 	return work;
 }
@@ -162,10 +166,14 @@ blind_join_rows(const RemoteRel *outer, const RemoteRel *inner,
 
 	foreach_node(RestrictInfo, info, restrictlist)
 	{
-		Selectivity own = info->mergeopfamilies == NIL ? 1 :
-			clause_selectivity(outer->query.root, (Node *) info, 0, JOIN_INNER, &sides);
+		Selectivity own =
+			info->mergeopfamilies == NIL
+				? 1
+				: clause_selectivity(outer->query.root, (Node *) info, 0,
+									 JOIN_INNER, &sides);
 
-		kept = left->relid == 0 && right->relid == 0 ? Min(kept, own) : kept * own;
+		kept =
+			left->relid == 0 && right->relid == 0 ? Min(kept, own) : kept * own;
 	}
 	return outer->work.blind_rows * inner->work.blind_rows * kept;
 }
@@ -197,12 +205,14 @@ join_work(const RemoteRel *outer, const RemoteRel *inner, JoinType jointype,
 	if (jointype == JOIN_INNER && outer->query.product.dialect->lacks_hash_join)
 	{
 		blind_rows = blind_join_rows(outer, inner, restrictlist);
-		if (blind_rows > MANY_TO_MANY * (outer->work.blind_rows + inner->work.blind_rows))
+		if (blind_rows >
+			MANY_TO_MANY * (outer->work.blind_rows + inner->work.blind_rows))
 			total += Max(blind_rows - rows, 0) * INDEX_ROW_COST;
 	}
 
-	work = (RemoteWork){
-		rows, Min(outer->work.startup + inner->work.startup, total), total, blind_rows};
+	work = (RemoteWork){rows,
+						Min(outer->work.startup + inner->work.startup, total),
+						total, blind_rows};
 	return rows <= outer->work.rows + inner->work.rows ? discounted_work(work)
 													   : work;
 }
@@ -275,6 +285,22 @@ grouped_work(RemoteWork input, int operations, double groups)
 	Cost total = input.total + input.rows * operations * REMOTE_STEP_COST / 2;
 
 	return discounted_work((RemoteWork){groups, total, total});
+}
+
+/*
+ * Adds the cost of a grouping's longest expression, for so many rows.  Rules
+ * repeat their arguments, so a few nested ones can make the source compute
+ * hundreds of steps where PostgreSQL would take three.
+ */
+RemoteWork
+computed_work(RemoteWork work, const RemoteSelect *select, double rows)
+{
+	double excess = (double) select->longest_output - USUAL_SQL_LENGTH;
+	Cost cost = rows * Max(excess, 0) / SQL_LENGTH_OF_STEP * REMOTE_STEP_COST;
+
+	work.startup += cost;
+	work.total += cost;
+	return work;
 }
 
 /*

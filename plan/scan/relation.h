@@ -122,6 +122,8 @@ extern RemoteWork sorted_work(const RemoteRel *input, List *keys, double limit);
 extern RemoteWork discounted_work(RemoteWork work);
 extern RemoteWork stored_work(RemoteWork work);
 extern RemoteWork grouped_work(RemoteWork input, int operations, double groups);
+extern RemoteWork computed_work(RemoteWork work, const RemoteSelect *select,
+								double rows);
 extern bool grouping_is_negligible(RemoteWork input);
 extern bool index_gives_order(const SelectQuery *query, List *keys);
 extern void cost_remote_path(const RemoteRel *remote, Path *path);
@@ -173,7 +175,8 @@ extern bool is_runtime_filter_path(const Path *path);
 
 /* statistics.c */
 extern bool count_distinct(PlannerInfo *root, Expr *expr, double *count);
-extern double estimate_remote_groups(const SelectQuery *query, RemoteWork input);
+extern double estimate_remote_groups(const SelectQuery *query,
+									 RemoteWork input);
 
 /* parallel.c */
 extern void add_parallel_path(const RemoteRel *whole, RelOptInfo *rel);
@@ -189,7 +192,8 @@ extern Path *as_set_operation(PlannerInfo *root, Path *scan,
 extern RemoteRel *whole_subquery(PlannerInfo *subroot);
 extern bool is_same_login(const SelectQuery *first, const SelectQuery *second);
 extern void adopt_relation(RelOptInfo *rel, RemoteRel *remote);
-extern RemoteRel *adopt_subquery(PlannerInfo *root, RelOptInfo *rel, PlannerInfo *subroot, int with_id);
+extern RemoteRel *adopt_subquery(PlannerInfo *root, RelOptInfo *rel,
+								 PlannerInfo *subroot, int with_id);
 extern const SelectQuery *find_pushed_subquery(const SelectQuery *outer,
 											   PlannerInfo *subroot);
 extern void absorb_subqueries(PlannerInfo *root, const FromItem *item);

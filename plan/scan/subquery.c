@@ -97,8 +97,8 @@ adopt_subquery(PlannerInfo *root, RelOptInfo *rel, PlannerInfo *subroot,
 	RemoteRel *remote = remote_rel_create(&whole->query);
 	FromItem *from = palloc(sizeof(FromItem));
 
-	*from =
-		(FromItem){rel->relids, .relid = rel->relid, .subquery = &whole->query, .with_id = with_id};
+	*from = (FromItem){rel->relids, .relid = rel->relid,
+					   .subquery = &whole->query, .with_id = with_id};
 	remote->query.root = root;
 	remote->query.from = from;
 	remote->notes = whole->notes;

@@ -421,14 +421,18 @@ add_stage_path(Stage *stage)
 	PathTarget *target = is_set_operation
 							 ? set_operation_target(stage->root, stage->target)
 							 : stage->target;
+	const RemoteSelect *select;
 	const char *reason = NULL;
 	Path *path;
 
 	remote->query.targets =
 		parent == output_rel ? collect_targets(remote, target) : NIL;
-	if (deparse_select(&remote->query, &reason) == NULL ||
+	if ((select = deparse_select(&remote->query, &reason)) == NULL ||
 		(reason = overlaps_refusal(&remote->query)) != NULL)
 		return reason;
+	if (remote->query.aggregated && !stage->input->query.aggregated)
+		remote->work =
+			computed_work(remote->work, select, stage->input->work.rows);
 
 	path = (Path *) make_remote_path(remote, parent, target, stage->pathkeys,
 									 NULL);

@@ -143,7 +143,8 @@ joins_our_tables(const PlannerInfo *root)
 	{
 		const RelOptInfo *rel = root->simple_rel_array[i];
 
-		if (rel != NULL && rel->subroot != NULL && joins_our_tables(rel->subroot))
+		if (rel != NULL && rel->subroot != NULL &&
+			joins_our_tables(rel->subroot))
 			return true;
 	}
 	return false;
@@ -203,9 +204,10 @@ consider_with_query_join(const PlannerInfo *root, RelOptInfo *joinrel,
  * be sent.  It is fetched only when some use reads the stored rows, so each
  * such use is charged its share of that.
  *
- * If its size is a guess, a use that is sent is likewise charged only its share
- * of the source's work.  The source may have to repeat that work, but no more
- * often than there are uses, while there is no bound on the rows to store.
+ * Unless the query is known to leave few groups, a use that is sent is likewise
+ * charged only its share of the source's work.  The source may have to repeat
+ * that work, but no more often than there are uses, while the rows to store may
+ * be any number of times more than we think.
  */
 void
 consider_with_query(PlannerInfo *root, RelOptInfo *rel,
@@ -241,7 +243,7 @@ consider_with_query(PlannerInfo *root, RelOptInfo *rel,
 		path->total_cost += plan->total_cost / uses;
 	}
 	remote = adopt_subquery(root, rel, use.subroot, use.plan_id);
-	if (has_guessed_size(root, rel->relids))
+	if (!final->query.aggregated || has_guessed_size(root, rel->relids))
 	{
 		remote->work.startup /= uses;
 		remote->work.total /= uses;

@@ -35,6 +35,18 @@ REASONS = {
     "SELECT generate_series(1, v) FROM a LIMIT 1": [
         "LIMIT: the query has a set-returning function"
     ],
+    "SELECT v FROM a ORDER BY keep(v) LIMIT 1": [
+        "ORDER BY: mariadb has no exact form of keep(integer)",
+        "LIMIT: it reads the result of a local sort",
+    ],
+    "SELECT id FROM a WHERE id IN (SELECT v FROM other.b)": [
+        "JOIN: its sides are on different servers"
+    ],
+    "WITH w AS MATERIALIZED (TABLE a) SELECT count(*) FROM w": [
+        "Aggregation: it reads a WITH query that is stored here, as it is recursive or MATERIALIZED"
+    ],
+    "WITH w AS (SELECT v, count(*) AS n FROM a GROUP BY v)"
+    " SELECT count(*) FROM w WHERE n < (SELECT max(n) FROM w x WHERE x.v > w.v)": [],
 }
 
 

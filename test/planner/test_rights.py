@@ -50,7 +50,7 @@ def test_every_table_of_a_remote_statement_is_checked(db, reader, query):
 
 def test_every_part_of_a_union_is_checked(db, reader):
     query = "SELECT count(*) FROM (TABLE open UNION ALL SELECT * FROM secret WHERE v > 0) u"
-    assert db.explain(query).remote_rows == 2
+    assert db.explain(query).remote_rows == 1
     assert reader.error(query).sqlstate == "42501"
 
 
