@@ -1,6 +1,7 @@
 """A set of tables and queries, which runs on local tables, through us and through a peer."""
 
 import csv
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,9 @@ PEER_CAP = 2.0
 
 # A query may move this many rows beyond its answer, and still count as reduced.
 SPARE_ROWS = 1000
+
+# These nodes do work that a source could have done.
+LOCAL_WORK = re.compile("Join|Loop|Aggregate|Group|Unique|Window|SetOp|Sort|Limit")
 
 
 @dataclass
@@ -70,6 +74,7 @@ class Outcome:
     is_right: bool  # false too if either side was stopped
     spare_rows: float  # that crossed the wire beyond those of the answer
     statements: float
+    hides_reasons: bool = False  # some work is local, and EXPLAIN does not say why
 
 
 # Each query's time and answer on the local copy, which serve all sources.
@@ -106,8 +111,9 @@ def _outcome(route: Route, workload: Workload, sql: str) -> Outcome:
         db.execute(f"SET timezone = '{TIME_ZONE}'; SET jit = off")
         plan = db.explain(sql)
     spare = max(plan.remote_rows - len(answer), 0)
+    hides_reasons = any(map(LOCAL_WORK.search, plan.node_types)) and not plan.kept_local
     return Outcome(
-        seconds, local_seconds, expected == answer, spare, plan.remote_statements
+        seconds, local_seconds, expected == answer, spare, plan.remote_statements, hides_reasons
     )
 
 
@@ -132,6 +138,9 @@ def compare(lab: Lab, workload: Workload, source: str, unreduced_at_most: int) -
     wrong = [name for name, outcome in outcomes.items() if not outcome.is_right]
     work = f"Answers that are missing, or differ from the local copy's {' '.join(wrong)}"
     yield Result(work.strip(), len(wrong), unit=unit, at_most=0)
+    silent = [name for name, outcome in outcomes.items() if outcome.hides_reasons]
+    work = f"Queries whose local work has no reason in EXPLAIN {' '.join(silent)}"
+    yield Result(work.strip(), len(silent), unit=unit, at_most=0)
     unreduced = sum(o.spare_rows > SPARE_ROWS or o.statements > 100 for o in outcomes.values())
     work = f"Queries that move over {SPARE_ROWS:,} rows beyond their answer, or ask row by row"
     yield Result(work, unreduced, unit=unit, at_most=unreduced_at_most)
