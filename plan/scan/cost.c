@@ -30,7 +30,10 @@
 /* A many-to-many join returns at least this many times the rows that it reads. */
 #define MANY_TO_MANY 5
 
-/* These many bytes of SQL make an ordinary expression, and one step beyond it. */
+/*
+ * An expression of the usual length, in bytes, is covered by the other costs.
+ * Beyond that, we charge one step for each so many bytes.
+ */
 #define USUAL_SQL_LENGTH   2000
 #define SQL_LENGTH_OF_STEP 50
 
@@ -180,7 +183,8 @@ blind_join_rows(const RemoteRel *outer, const RemoteRel *inner,
 
 /*
  * Estimates a join that returns so many rows, by the cheapest method that the
- * source has.  One that returns no more rows than it reads gets a discount.
+ * source has.  One that returns no more rows than it reads can only reduce the
+ * transfer, and so is discounted.
  *
  * A source without hash joins orders its loops by its indexes, and does not see
  * how selective the other conditions are.  So it may well make all the pairs of

@@ -89,14 +89,15 @@ CHECKED = [
     "SELECT item, sum(price - coalesce(refund, 0.000)) FROM sales GROUP BY 1",
     "SELECT k, (SELECT max(n) FROM (SELECT count(*) AS n FROM sales"
     " WHERE day < (SELECT k + min(id) FROM items) GROUP BY item) s) FROM generate_series(1, 4) k",
-    "SELECT k, m FROM generate_series(1, 4) k, LATERAL (SELECT max(n) AS m FROM (SELECT count(*) AS n"
-    " FROM sales WHERE day < (SELECT k + min(id) FROM items) GROUP BY item) s) t",
+    "SELECT k, m FROM generate_series(1, 4) k, LATERAL (SELECT max(n) AS m FROM (SELECT count(*)"
+    " AS n FROM sales WHERE day < (SELECT k + min(id) FROM items) GROUP BY item) s) t",
     "SELECT k, n FROM generate_series(1, 4) k JOIN (SELECT qty, count(*) AS n FROM sales"
     " WHERE day > (SELECT max(id) FROM items) GROUP BY 1) s ON qty = k",
     "WITH t AS (SELECT max(n) AS m FROM (SELECT count(*) AS n FROM sales"
     " WHERE day > (SELECT max(id) FROM items) GROUP BY qty) s) SELECT * FROM t, t u",
     "SELECT count(*) FROM sales s JOIN generate_series(0, 9) d"
-    " ON at::date = date '2024-01-01' + d AND at > timestamp '2024-01-02 11:30' + d * interval '1h'",
+    " ON at::date = date '2024-01-01' + d"
+    " AND at > timestamp '2024-01-02 11:30' + d * interval '1h'",
     "SELECT sum(n) FROM sales s, LATERAL (SELECT count(*) AS n FROM generate_series(0, extract(hour"
     " FROM at)::integer)) g, generate_series(0, 3) d WHERE at::date = date '2024-01-01' + d",
     "SELECT qty, item / 30, percentile_disc(0.5) WITHIN GROUP (ORDER BY qty), sum(price)"
@@ -149,7 +150,8 @@ def test_guarded_use_keeps_its_parameters_to_itself(shop):
         f" WITH t AS (SELECT item, sum(qty) AS n FROM {STAR} WHERE qty > $2 + 1 GROUP BY 1)"
         " SELECT count(*) FROM items i"
         " WHERE CASE WHEN $1 THEN (SELECT max(n) FROM t WHERE item = i.id) > 0 ELSE true END"
-        " AND (SELECT max(n) FROM t WHERE item = i.id) + (SELECT min(n) FROM t WHERE item = i.id) > 0"
+        " AND (SELECT max(n) FROM t WHERE item = i.id)"
+        " + (SELECT min(n) FROM t WHERE item = i.id) > 0"
     )
     for guard in ("true", "false"):
         assert shop.check(f"EXECUTE report({guard}, 2)") == [("60",)]
