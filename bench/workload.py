@@ -1,6 +1,7 @@
 """A set of tables and queries, which runs on local tables, through us and through a peer."""
 
 import csv
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,11 +14,14 @@ from support.source import Remote
 
 COLLATION = "en_US.UTF-8"
 TIME_ZONE = "America/New_York"
-CAP = 10.0
-PEER_CAP = 3.0
+CAP = 30.0
+PEER_CAP = 2.0
 
 # A query may move this many rows beyond its answer, and still count as reduced.
 SPARE_ROWS = 1000
+
+# These nodes do work that a source could have done.
+LOCAL_WORK = re.compile("Join|Loop|Aggregate|Group|Unique|Window|SetOp|Sort|Limit")
 
 
 @dataclass
@@ -67,9 +71,14 @@ class Outcome:
 
     seconds: float
     local_seconds: float
-    is_right: bool
+    is_right: bool  # false too if either side was stopped
     spare_rows: float  # that crossed the wire beyond those of the answer
     statements: float
+    hides_reasons: bool = False  # some work is local, and EXPLAIN does not say why
+
+
+# Each query's time and answer on the local copy, which serve all sources.
+_local_runs: dict[str, tuple[float, answers.Answer | None]] = {}
 
 
 def _local_copy(lab: Lab, workload: Workload) -> None:
@@ -92,16 +101,19 @@ def _run(route: Route, schema: str, sql: str, cap: float) -> tuple[float, answer
 
 
 def _outcome(route: Route, workload: Workload, sql: str) -> Outcome:
-    local_seconds, expected = _run(route, workload.name, sql, CAP)
+    if sql not in _local_runs:
+        _local_runs[sql] = _run(route, workload.name, sql, CAP)
+    local_seconds, expected = _local_runs[sql]
     seconds, answer = _run(route, route.name, sql, CAP)
     if answer is None:
-        return Outcome(seconds, local_seconds, True, float("inf"), float("inf"))
+        return Outcome(seconds, local_seconds, False, float("inf"), float("inf"))
     with route.connect() as db:
         db.execute(f"SET timezone = '{TIME_ZONE}'; SET jit = off")
         plan = db.explain(sql)
     spare = max(plan.remote_rows - len(answer), 0)
+    hides_reasons = any(map(LOCAL_WORK.search, plan.node_types)) and not plan.kept_local
     return Outcome(
-        seconds, local_seconds, expected in (None, answer), spare, plan.remote_statements
+        seconds, local_seconds, expected == answer, spare, plan.remote_statements, hides_reasons
     )
 
 
@@ -124,8 +136,11 @@ def compare(lab: Lab, workload: Workload, source: str, unreduced_at_most: int) -
 
     unit = f"of {len(outcomes)}"
     wrong = [name for name, outcome in outcomes.items() if not outcome.is_right]
-    work = f"Answers that differ from the local copy's {' '.join(wrong)}"
+    work = f"Answers that are missing, or differ from the local copy's {' '.join(wrong)}"
     yield Result(work.strip(), len(wrong), unit=unit, at_most=0)
+    silent = [name for name, outcome in outcomes.items() if outcome.hides_reasons]
+    work = f"Queries whose local work has no reason in EXPLAIN {' '.join(silent)}"
+    yield Result(work.strip(), len(silent), unit=unit, at_most=0)
     unreduced = sum(o.spare_rows > SPARE_ROWS or o.statements > 100 for o in outcomes.values())
     work = f"Queries that move over {SPARE_ROWS:,} rows beyond their answer, or ask row by row"
     yield Result(work, unreduced, unit=unit, at_most=unreduced_at_most)

@@ -50,6 +50,9 @@ typedef struct FromItem
 	List
 		*united; /* of SelectQuery: those that UNION ALL adds to the subquery */
 
+	/* All uses of one WITH query have the same number here, and others have 0. */
+	int with_id;
+
 	JoinType jointype; /* inner, left, full, semi or anti */
 	const struct FromItem *outer;
 	const struct FromItem *inner;
@@ -189,6 +192,7 @@ typedef struct RemoteSelect
 	List
 		*parameters; /* of Expr, for the placeholders after the optional ones */
 	List *outputs;	 /* of OutputColumn, one per result column */
+	size_t longest_output; /* the length of its SQL */
 
 	/*
 	 * The SQL is only right while its columns keep their types.  The probe
@@ -199,6 +203,7 @@ typedef struct RemoteSelect
 
 	List *tables;	   /* of TableMetadata, those of subqueries included */
 	List *ctid_tables; /* of FromItem: the tables whose ctid it reads */
+	List *subplans;	   /* of int: the plan_ids of its subqueries */
 } RemoteSelect;
 
 /*

@@ -41,6 +41,8 @@ typedef struct Translation
 	List *parameters;
 	List *tables;
 	List *ctid_tables;
+	List *subplans;
+	List *with_queries; /* see with.c */
 
 	/* This lists what expressions assume about columns, as ColumnUses. */
 	List *column_uses;
@@ -68,6 +70,8 @@ typedef struct RemoteExpr
 	 */
 	bool scale_varies;
 	Sql *shown_scale;
+	bool
+		shows_no_more; /* it varies, but is known never to exceed range.scale */
 
 	/* It is a computed float, and some sources print such a -0 as 0. */
 	bool may_be_minus_zero;
@@ -90,6 +94,9 @@ typedef struct RemoteExpr
 	 */
 	bool foreign_text;
 	int encoding; /* see TestSpec */
+
+	/* It was turned back from a key, and so collates like any other that was. */
+	bool is_from_key;
 
 	/*
 	 * These are set for a table's column. "bare" is NIL if a test of the bare

@@ -465,6 +465,8 @@ translate_statement(Scope *scope, RemoteSelect *select)
 
 	if (!translate_outputs(scope, &items, &select->outputs))
 		return false;
+	foreach_ptr(Sql, item, items)
+		select->longest_output = Max(select->longest_output, sql_length(item));
 
 	split = wants_split_top_n(scope, select->outputs);
 	plain = !split && query->from->table != NULL && !query->aggregated &&
@@ -482,6 +484,7 @@ translate_statement(Scope *scope, RemoteSelect *select)
 		select->sql = translate_select(scope, items);
 	if (scope->translation->has_subquery)
 		select->sql = with_hint(select->sql, scope->dialect->subqueries_hint);
+	select->sql = add_with_clause(scope->translation, select->sql);
 	return true;
 }
 
@@ -502,5 +505,6 @@ deparse_select(const SelectQuery *query, const char **reason)
 										list_length(query->optional_conds));
 	select->tables = scope.translation->tables;
 	select->ctid_tables = scope.translation->ctid_tables;
+	select->subplans = scope.translation->subplans;
 	return select;
 }

@@ -365,6 +365,8 @@ open_subplan(Scope *inner, Scope *scope, const SubPlan *subplan)
 	List *bindings;
 
 	scope->translation->has_subquery = true;
+	scope->translation->subplans =
+		lappend_int(scope->translation->subplans, subplan->plan_id);
 	if (query == NULL)
 		refuse(scope, "the subquery cannot run on the same server");
 	else if (!dialect_has(scope->dialect, FEATURE_SUBQUERY) ||
@@ -510,7 +512,11 @@ add_derived_column(Scope *scope, ScopeTable *table, List *scopes, List *lists)
 				? ((RemoteExpr *) list_nth(values, foreach_current_index(list)))
 					  ->sql
 				: sql_text("1"));
-	table->columns = lappend(table->columns, with_sql(column, reference));
+	column = with_sql(column, reference);
+	column->is_from_key = values != NIL;
+	foreach_ptr(RemoteExpr, value, values)
+		column->is_from_key &= value->is_from_key;
+	table->columns = lappend(table->columns, column);
 	return true;
 }
 
@@ -562,7 +568,8 @@ select_derived_table(Scope *scope, ScopeTable *table)
 	}
 	table->scope = linitial(scopes);
 	table->items = linitial(lists);
-	table->sql = sql_join(selects, " UNION ALL ");
+	table->sql =
+		share_with_query(scope, table->item, sql_join(selects, " UNION ALL "));
 	return true;
 }
 

@@ -393,13 +393,12 @@ part_target(const Reduction *reduction, const ReducedPart *part, List *exprs)
 static double
 count_groups(const ReducedPart *part, const RemoteRel *remote)
 {
-	double rows = part->remote->work.rows;
-	double all_rows = remote->filter != NULL
-						  ? remote_rel_of(part->path->parent)->work.rows
-						  : rows;
+	RemoteWork own = part->remote->work;
+	RemoteWork all =
+		remote->filter != NULL ? remote_rel_of(part->path->parent)->work : own;
 
-	return clamp_row_est(estimate_remote_groups(&remote->query, all_rows) *
-						 rows / all_rows);
+	return clamp_row_est(estimate_remote_groups(&remote->query, all) *
+						 own.rows / all.rows);
 }
 
 /* Keeps the costs that a runtime filter has added to the part's own path. */
@@ -425,6 +424,7 @@ grouped_scan_path(const Reduction *reduction, const ReducedPart *part)
 	RelOptInfo *parent = part->path->parent;
 	double rows = remote->work.rows;
 	List *exprs = NIL;
+	const RemoteSelect *select;
 	const char *reason;
 	double groups;
 	Path *path;
@@ -461,11 +461,12 @@ grouped_scan_path(const Reduction *reduction, const ReducedPart *part)
 
 	groups = count_groups(part, remote);
 	if (groups > Max(rows * MAX_SHARE_OF_GROUPS, 1) ||
-		deparse_select(query, &reason) == NULL ||
+		(select = deparse_select(query, &reason)) == NULL ||
 		overlaps_refusal(query) != NULL)
 		return NULL;
-	remote->work =
-		grouped_work(remote->work, list_length(query->targets), groups);
+	remote->work = computed_work(
+		grouped_work(remote->work, list_length(query->targets), groups), select,
+		rows);
 
 	/* A partition has to stay its path's parent, to be pruned at run time. */
 	if (IS_SIMPLE_REL(parent) &&

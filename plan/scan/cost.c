@@ -27,6 +27,20 @@
 #define INDEX_ROW_COST	   0.02
 #define REPEATED_SCAN_RISK 4
 
+/* A many-to-many join returns at least this many times the rows that it reads. */
+#define MANY_TO_MANY 5
+
+/*
+ * An expression of the usual length, in bytes, is covered by the other costs.
+ * Beyond that, we charge one step for each so many bytes.
+ */
+#define USUAL_SQL_LENGTH   2000
+#define SQL_LENGTH_OF_STEP 50
+
+/* So many rows, or such a share of a statement's work, are not worth counting. */
+#define FEW_ROWS		 200
+#define NEGLIGIBLE_SHARE 0.02
+
 /* Returns the indexed column that a condition searches by, or NULL. */
 static const ColumnMetadata *
 searched_column(const SelectQuery *query, const RestrictInfo *info)
@@ -73,12 +87,10 @@ scan_work(const SelectQuery *query, RelOptInfo *rel, List *judged)
 	work.rows = clamp_row_est(
 		rel->tuples *
 		clauselist_selectivity(root, sent, (int) rel->relid, JOIN_INNER, NULL));
-	if (searches != NIL)
-		work.total =
-			Min(work.total,
-				rel->tuples * INDEX_ROW_COST *
-					clauselist_selectivity(root, searches, (int) rel->relid,
-										   JOIN_INNER, NULL));
+	work.blind_rows =
+		rel->tuples * clauselist_selectivity(root, searches, (int) rel->relid,
+											 JOIN_INNER, NULL);
+	work.total = Min(work.total, work.blind_rows * INDEX_ROW_COST);
 	return work;
 }
 
@@ -138,8 +150,45 @@ can_hash(const RemoteRel *outer, const RemoteRel *inner, List *restrictlist)
 }
 
 /*
+ * Returns RemoteWork.blind_rows for an inner join.  A source that loops adds one
+ * table at a time, so between two joins only one condition is sure to help.
+ */
+static double
+blind_join_rows(const RemoteRel *outer, const RemoteRel *inner,
+				List *restrictlist)
+{
+	const FromItem *left = outer->query.from;
+	const FromItem *right = inner->query.from;
+	SpecialJoinInfo sides = {.type = T_SpecialJoinInfo,
+							 .min_lefthand = left->relids,
+							 .min_righthand = right->relids,
+							 .syn_lefthand = left->relids,
+							 .syn_righthand = right->relids,
+							 .jointype = JOIN_INNER};
+	Selectivity kept = 1;
+
+	foreach_node(RestrictInfo, info, restrictlist)
+	{
+		Selectivity own =
+			info->mergeopfamilies == NIL
+				? 1
+				: clause_selectivity(outer->query.root, (Node *) info, 0,
+									 JOIN_INNER, &sides);
+
+		kept =
+			left->relid == 0 && right->relid == 0 ? Min(kept, own) : kept * own;
+	}
+	return outer->work.blind_rows * inner->work.blind_rows * kept;
+}
+
+/*
  * Estimates a join that returns so many rows, by the cheapest method that the
- * source has.
+ * source has.  One that returns no more rows than it reads can only reduce the
+ * transfer, and so is discounted.
+ *
+ * A source without hash joins orders its loops by its indexes, and does not see
+ * how selective the other conditions are.  So it may well make all the pairs of
+ * a many-to-many join first, and only then join the tables that filter them.
  */
 RemoteWork
 join_work(const RemoteRel *outer, const RemoteRel *inner, JoinType jointype,
@@ -150,12 +199,26 @@ join_work(const RemoteRel *outer, const RemoteRel *inner, JoinType jointype,
 					   : outer->work.rows * inner->work.rows;
 	Cost total = outer->work.total + inner->work.total +
 				 (steps + rows) * REMOTE_STEP_COST;
+	double blind_rows = outer->work.blind_rows;
+	RemoteWork work;
 
 	total = Min(total, lookup_join_cost(outer, inner, restrictlist, rows));
 	if (jointype == JOIN_INNER || jointype == JOIN_SEMI)
 		total = Min(total, lookup_join_cost(inner, outer, restrictlist, rows));
-	return (RemoteWork){
-		rows, Min(outer->work.startup + inner->work.startup, total), total};
+
+	if (jointype == JOIN_INNER && outer->query.product.dialect->lacks_hash_join)
+	{
+		blind_rows = blind_join_rows(outer, inner, restrictlist);
+		if (blind_rows >
+			MANY_TO_MANY * (outer->work.blind_rows + inner->work.blind_rows))
+			total += Max(blind_rows - rows, 0) * INDEX_ROW_COST;
+	}
+
+	work = (RemoteWork){rows,
+						Min(outer->work.startup + inner->work.startup, total),
+						total, blind_rows};
+	return rows <= outer->work.rows + inner->work.rows ? discounted_work(work)
+													   : work;
 }
 
 /*
@@ -226,6 +289,33 @@ grouped_work(RemoteWork input, int operations, double groups)
 	Cost total = input.total + input.rows * operations * REMOTE_STEP_COST / 2;
 
 	return discounted_work((RemoteWork){groups, total, total});
+}
+
+/*
+ * Adds the cost of a grouping's longest expression, for so many rows.  Rules
+ * repeat their arguments, so a few nested ones can make the source compute
+ * hundreds of steps where PostgreSQL would take three.
+ */
+RemoteWork
+computed_work(RemoteWork work, const RemoteSelect *select, double rows)
+{
+	double excess = (double) select->longest_output - USUAL_SQL_LENGTH;
+	Cost cost = rows * Max(excess, 0) / SQL_LENGTH_OF_STEP * REMOTE_STEP_COST;
+
+	work.startup += cost;
+	work.total += cost;
+	return work;
+}
+
+/*
+ * Returns true if grouping a result would add next to nothing to the work of
+ * producing it.
+ */
+bool
+grouping_is_negligible(RemoteWork input)
+{
+	return input.rows <= FEW_ROWS ||
+		   input.rows * REMOTE_ROW_COST <= input.total * NEGLIGIBLE_SHARE;
 }
 
 /*

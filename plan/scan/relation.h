@@ -37,6 +37,12 @@ typedef struct RemoteWork
 	double rows;
 	Cost startup;
 	Cost total;
+
+	/*
+	 * A source that has statistics only for its indexes expects this many rows
+	 * of a table or a join.  It is 0 where we cannot tell.
+	 */
+	double blind_rows;
 } RemoteWork;
 
 /* These tell EXPLAIN why the work above a relation stays local. */
@@ -96,6 +102,7 @@ extern void judge_restrictions(RemoteRel *remote, const RelOptInfo *rel,
 							   List **sent);
 extern List *clause_infos(List *judged);
 extern Notes *new_notes(void);
+extern List *make_note(int partner, const char *what, const char *reason);
 extern void note_local_join(const RemoteRel *outer, const RemoteRel *inner,
 							const char *reason);
 extern void note_kept_local(const RemoteRel *remote, const char *what,
@@ -115,6 +122,9 @@ extern RemoteWork sorted_work(const RemoteRel *input, List *keys, double limit);
 extern RemoteWork discounted_work(RemoteWork work);
 extern RemoteWork stored_work(RemoteWork work);
 extern RemoteWork grouped_work(RemoteWork input, int operations, double groups);
+extern RemoteWork computed_work(RemoteWork work, const RemoteSelect *select,
+								double rows);
+extern bool grouping_is_negligible(RemoteWork input);
 extern bool index_gives_order(const SelectQuery *query, List *keys);
 extern void cost_remote_path(const RemoteRel *remote, Path *path);
 
@@ -128,6 +138,7 @@ extern bool remote_rel_is_async_capable(const RemoteRel *remote);
 extern void add_sorted_paths(RemoteRel *remote, RelOptInfo *rel);
 
 /* create.c */
+extern bool note_in_plan(Plan *plan, const char *what, const char *reason);
 extern List *needed_columns(const RemoteRel *remote, const PathTarget *target);
 extern List *plan_direct_statement(const RemoteRel *remote,
 								   const RemoteSelect *statement,
@@ -164,7 +175,8 @@ extern bool is_runtime_filter_path(const Path *path);
 
 /* statistics.c */
 extern bool count_distinct(PlannerInfo *root, Expr *expr, double *count);
-extern double estimate_remote_groups(const SelectQuery *query, double rows);
+extern double estimate_remote_groups(const SelectQuery *query,
+									 RemoteWork input);
 
 /* parallel.c */
 extern void add_parallel_path(const RemoteRel *whole, RelOptInfo *rel);
@@ -180,6 +192,8 @@ extern Path *as_set_operation(PlannerInfo *root, Path *scan,
 extern RemoteRel *whole_subquery(PlannerInfo *subroot);
 extern bool is_same_login(const SelectQuery *first, const SelectQuery *second);
 extern void adopt_relation(RelOptInfo *rel, RemoteRel *remote);
+extern RemoteRel *adopt_subquery(PlannerInfo *root, RelOptInfo *rel,
+								 PlannerInfo *subroot, int with_id);
 extern const SelectQuery *find_pushed_subquery(const SelectQuery *outer,
 											   PlannerInfo *subroot);
 extern void absorb_subqueries(PlannerInfo *root, const FromItem *item);

@@ -82,6 +82,7 @@ group_by_clauses(Stage *stage, List *clauses, List *tlist)
 	SelectQuery *query = &stage->remote->query;
 	List *keys;
 	List *exprs = NIL;
+	bool has_computed_key = false;
 	EstimationInfo estimate;
 
 	if (stage->input->local != NIL)
@@ -96,6 +97,8 @@ group_by_clauses(Stage *stage, List *clauses, List *tlist)
 			continue;
 		query->group_by = lappend(query->group_by, key);
 		exprs = lappend(exprs, key->expr);
+		has_computed_key |=
+			!IsA(strip_implicit_coercions((Node *) key->expr), Var);
 	}
 
 	/* With no key left, the source would make a group even of no rows. */
@@ -105,6 +108,11 @@ group_by_clauses(Stage *stage, List *clauses, List *tlist)
 	query->aggregated = true;
 	stage->rows = estimate_num_groups(stage->root, exprs,
 									  stage->input->work.rows, NULL, &estimate);
+
+	/* PostgreSQL expects as many months as there are timestamps. */
+	if (has_computed_key)
+		stage->rows =
+			Min(stage->rows, estimate_remote_groups(query, stage->input->work));
 
 	/* A guess of one group for each row would keep a shard from grouping. */
 	if (IS_OTHER_REL(stage->output_rel) &&
@@ -413,14 +421,18 @@ add_stage_path(Stage *stage)
 	PathTarget *target = is_set_operation
 							 ? set_operation_target(stage->root, stage->target)
 							 : stage->target;
+	const RemoteSelect *select;
 	const char *reason = NULL;
 	Path *path;
 
 	remote->query.targets =
 		parent == output_rel ? collect_targets(remote, target) : NIL;
-	if (deparse_select(&remote->query, &reason) == NULL ||
+	if ((select = deparse_select(&remote->query, &reason)) == NULL ||
 		(reason = overlaps_refusal(&remote->query)) != NULL)
 		return reason;
+	if (remote->query.aggregated && !stage->input->query.aggregated)
+		remote->work =
+			computed_work(remote->work, select, stage->input->work.rows);
 
 	path = (Path *) make_remote_path(remote, parent, target, stage->pathkeys,
 									 NULL);
@@ -484,8 +496,8 @@ federateGetForeignUpperPaths(PlannerInfo *root, UpperRelationKind kind,
 		return;
 	}
 
-	/* Each member of a UNION ALL is sent its own part, and can use its indexes. */
-	if (IS_SIMPLE_REL(input_rel) && input->query.from->united != NIL)
+	/* Each member of a UNION ALL is sorted on its own, and can use its indexes. */
+	if (IS_SIMPLE_REL(input_rel) && input->query.from->united != NIL && !groups)
 		return;
 
 	stage.remote = remote_rel_copy(input);
