@@ -54,6 +54,7 @@ typedef struct FromItem
 	const struct FromItem *outer;
 	const struct FromItem *inner;
 	List *on;
+	bool keeps_order; /* the source must read the outer side first */
 } FromItem;
 
 /* An expression to sort or group by, under its type's default operators. */

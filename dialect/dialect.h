@@ -353,6 +353,12 @@ struct Dialect
 	const char *lone_in_hint;
 
 	/*
+	 * This is an inner join that reads its left side first.  It is set for a
+	 * source that orders joins without regard to LIMIT.
+	 */
+	const char *ordered_join;
+
+	/*
 	 * A server whose URL names the parent has this dialect if its description
 	 * holds product_word in any case, or else if is_product accepts that.  The
 	 * description is Link.product, and then the answer to the parent's identify
@@ -421,6 +427,13 @@ struct Dialect
 	 * needs none.
 	 */
 	const char *(*fit_literal)(const char *collation);
+
+	/*
+	 * This returns the template under which a literal equals the values of a
+	 * bare column that differ from it only in case, as far as spelling.c relies
+	 * on that. It returns NULL if an index of this collation cannot find them.
+	 */
+	const char *(*caseless_literal)(const char *collation);
 
 	/*
 	 * This returns the GAP_ bits of a text column with this collation, which

@@ -19,10 +19,12 @@
 #include "catalog/pg_type.h"
 #include "deparse/expr/translator.h"
 #include "dialect/dialect.h"
+#include "mb/pg_wchar.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include <float.h>
 
@@ -581,15 +583,11 @@ describe_test(TestSpec *spec, const RemoteExpr *operand, Expr *value)
 	return value;
 }
 
-/*
- * Translates a test of a remote expression against a local value or array. The
- * caller sets the spec's kind, comparison and filter position.
- */
-RemoteExpr *
-test_against_value(Scope *scope, TestSpec spec, Expr *remote, Expr *value,
-				   Oid collation)
+/* Does the work of test_against_value for the expression as it stands. */
+static RemoteExpr *
+test_operand(Scope *scope, TestSpec spec, Expr *remote, Expr *value,
+			 Oid collation)
 {
-
 	RemoteExpr *operand = without_casts(translate_ordinal(scope, remote));
 	ValueTest test = {spec};
 
@@ -603,6 +601,69 @@ test_against_value(Scope *scope, TestSpec spec, Expr *remote, Expr *value,
 		!choose_operands(scope, &test, operand, collation))
 		return NULL;
 	return finish_test(scope, &test, value);
+}
+
+/*
+ * Returns a superset of an equality with lower(column) or upper(column) that
+ * the column's index can serve, because it ignores case.  Returns NULL if there
+ * is none.
+ */
+static RemoteExpr *
+search_ignoring_case(Scope *scope, TestSpec spec, Expr *call, Expr *value)
+{
+	bool is_lower = calls(call, F_LOWER_TEXT);
+	ValueTest test = {spec};
+	RemoteExpr *column;
+
+	if (scope->dialect->caseless_literal == NULL || !spec.filter ||
+		spec.comparison != COMPARE_EQUAL || spec.kind == TEST_ALL ||
+		!(is_lower || calls(call, F_UPPER_TEXT)) ||
+		GetDatabaseEncoding() != PG_UTF8 ||
+		!collation_cases_ascii(scope, exprInputCollation((Node *) call)))
+		return NULL;
+
+	test.spec.case_change = is_lower ? OP_LOWER : OP_UPPER;
+	column = without_casts(translate_value(scope, argument_of(call, 0)));
+	if (column == NULL || column->bare == NIL || column->gaps.flags != 0 ||
+		column->range.class != CLASS_TEXT ||
+		column->use->column->collation == NULL ||
+		!collation_keeps_length(test.spec.case_change,
+								exprInputCollation((Node *) call)))
+		return NULL;
+
+	test.bare = column->bare;
+	test.fit_literal =
+		scope->dialect->caseless_literal(column->use->column->collation);
+	value = describe_test(&test.spec, column, value);
+	if (test.fit_literal == NULL || (compared_type(&test.spec) != TEXTOID &&
+									 compared_type(&test.spec) != VARCHAROID))
+		return NULL;
+	return finish_test(scope, &test, value);
+}
+
+/*
+ * Translates a test of a remote expression against a local value or array. The
+ * caller sets the spec's kind, comparison and filter position.
+ */
+RemoteExpr *
+test_against_value(Scope *scope, TestSpec spec, Expr *remote, Expr *value,
+				   Oid collation)
+{
+	RemoteExpr *search = search_ignoring_case(scope, spec, remote, value);
+	Scope found = *scope;
+	RemoteExpr *test;
+
+	if (search == NULL)
+		return test_operand(scope, spec, remote, value, collation);
+
+	/* At the top of the condition, the rechecks would defeat the index. */
+	found.rechecks = NIL;
+	if ((test = test_operand(&found, spec, remote, value, collation)) == NULL)
+		return NULL;
+	scope->inexact = found.inexact;
+	return remote_condition(
+		sql_fill2("($1 AND $2)", search->sql,
+				  sql_combine(lcons(test->sql, found.rechecks), true)));
 }
 
 static RemoteExpr *translate_each_element(Scope *scope, ScalarArrayOpExpr *expr,

@@ -14,6 +14,7 @@
 #include "catalog/pg_collation.h"
 #include "catalog/pg_database.h"
 #include "catalog/pg_type.h"
+#include "common/string.h"
 #include "deparse/expr/translator.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
@@ -116,6 +117,20 @@ collation_cases_ascii(Scope *scope, Oid collation)
 
 	refuse(scope, "the local collation has letter cases of its own");
 	return false;
+}
+
+/*
+ * Tells whether a change of case never makes several ASCII letters of one
+ * character. ICU's upper case of a sharp s is "SS", and likewise for ligatures.
+ */
+bool
+collation_keeps_length(Operation case_change, Oid collation)
+{
+	const char *const sharp_s = "\xC3\x9F";
+
+	Assert(GetDatabaseEncoding() == PG_UTF8);
+	return case_change == OP_LOWER ||
+		   !pg_is_ascii(str_toupper(sharp_s, strlen(sharp_s), collation));
 }
 
 /* Tells whether a collation both sorts and classifies as "C" does. */

@@ -145,6 +145,7 @@ extern Sql *instant_bounds(Scope *scope, Comparison comparison, Expr *expr,
 /* key.c */
 extern bool collation_equates_bytes(Scope *scope, Oid collation);
 extern bool collation_cases_ascii(Scope *scope, Oid collation);
+extern bool collation_keeps_length(Operation case_change, Oid collation);
 extern bool collation_is_c(Oid collation);
 extern Sql *sort_key_by_rules(Scope *scope, const RemoteExpr *expr,
 							  Oid collation);

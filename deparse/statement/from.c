@@ -347,7 +347,8 @@ links_both_sides(const Scope *scope, const FromItem *join)
 static Sql *
 translate_join(Scope *scope, const FromItem *join, List **conditions)
 {
-	const char *keyword = "JOIN";
+	const char *keyword =
+		join->keeps_order ? scope->dialect->ordered_join : "JOIN";
 	List *on = NIL;
 	Sql *outer;
 	Sql *inner;
@@ -425,7 +426,7 @@ translate_from(Scope *scope, List **conditions)
 	Scope rows = *scope;
 
 	rows.clause = CLAUSE_ROWS;
-	return translate_from_item(&rows, scope->query->from, conditions);
+	return translate_from_item(&rows, in_join_order(&rows), conditions);
 }
 
 /*

@@ -339,7 +339,7 @@ translate_limit(Scope *scope, bool ordered, LimitForm *form, LimitValue *count,
  * Returns the value of a key if an index on its bare column has the rows that
  * are not NULL in the key's order.  Returns NULL otherwise.
  */
-static RemoteExpr *
+RemoteExpr *
 indexed_key(Scope *scope, const SortKey *order)
 {
 	RemoteExpr *value;

@@ -28,6 +28,9 @@ extern Sql *translate_from(Scope *scope, List **conditions);
 extern bool translate_beside(Scope *scope, const FromItem *item, Index relid,
 							 List **others, List **conditions);
 
+/* join_order.c */
+extern const FromItem *in_join_order(const Scope *scope);
+
 /* order.c */
 extern Sql *group_key(Scope *scope, const SortKey *key, RemoteExpr **value);
 extern bool sort_hides_nulls(const Scope *scope, const SortKey *key);
@@ -36,6 +39,7 @@ extern bool translate_query_order(Scope *scope, List *keys, List **items);
 extern Sql *order_clause(List *items);
 extern bool translate_limit(Scope *scope, bool ordered, LimitForm *form,
 							LimitValue *count, LimitValue *offset);
+extern RemoteExpr *indexed_key(Scope *scope, const SortKey *order);
 extern bool wants_split_top_n(Scope *scope, List *outputs);
 extern Sql *translate_index_ends(Scope *scope, Sql *from, List *conditions);
 extern Sql *translate_split_top_n(Scope *scope, List *items);

@@ -188,12 +188,13 @@ match(Product product, Operation operation, Sql *operand, const char *literal)
 	return sql_fill2(rule->sql, operand, sql_text(literal));
 }
 
+/* Returns the literal for a string, or NULL if the source has none. */
 static const char *
-pattern_literal(Product product, const char *pattern)
+text_literal(Product product, const char *string)
 {
 	const char *literal;
 
-	if (fit_value(product, range_of_type(TEXTOID), CStringGetTextDatum(pattern),
+	if (fit_value(product, range_of_type(TEXTOID), CStringGetTextDatum(string),
 				  TEXTOID, &literal) != FIT_EXACT)
 		return NULL;
 	return literal;
@@ -214,15 +215,15 @@ pattern_test_sql(Product product, const ValueTest *test, const char *given)
 	if (test->bare != NIL && pattern.prefix_length > 0)
 	{
 		literal =
-			pattern_literal(product, psprintf("%.*s%%", pattern.prefix_length,
-											  pattern.text.data));
+			text_literal(product, psprintf("%.*s%%", pattern.prefix_length,
+										   pattern.text.data));
 		if (literal != NULL)
 			tests =
 				list_make1(match(product, OP_LOOSE_LIKE, test->bare, literal));
 	}
 	if (test->exact != NIL)
 	{
-		if ((literal = pattern_literal(product, pattern.text.data)) == NULL)
+		if ((literal = text_literal(product, pattern.text.data)) == NULL)
 			return NULL;
 		tests = lappend(tests,
 						match(product,
@@ -753,6 +754,56 @@ quantified_test(Product product, const ValueTest *test, const char *array)
 						 list_make1(unconstify(char *, array)));
 }
 
+/* No index is searched for more spellings than this. */
+#define MAX_SPELLINGS 1000
+
+/* Prints a search of a column for these literals, in any case. */
+static Sql *
+caseless_search(const ValueTest *test, List *literals)
+{
+	Assert(test->spec.filter && test->exact == NIL);
+	if (literals == NIL)
+		return constant_result(test, false);
+	return sql_fill2("($1 IN ($2))", test->bare,
+					 literal_list(literals, test->fit_literal, false));
+}
+
+/*
+ * Prints a superset of the rows whose lower or upper case is the value, or an
+ * element of it.  That is all rows unless each has its spellings.
+ */
+static Sql *
+case_change_test(Product product, const ValueTest *test, Datum value)
+{
+	Datum *results = &value;
+	bool *nulls = NULL;
+	int count = 1;
+	List *literals = NIL;
+
+	if (test->spec.kind == TEST_ANY)
+		deconstruct_array(DatumGetArrayTypeP(value),
+						  ARR_ELEMTYPE(DatumGetArrayTypeP(value)), -1, false,
+						  TYPALIGN_INT, &results, &nulls, &count);
+
+	for (int i = 0; i < count; i++)
+	{
+		List *spellings;
+
+		if (nulls != NULL && nulls[i])
+			continue;
+		spellings = spellings_before(test->spec.case_change,
+									 TextDatumGetCString(results[i]));
+		if (spellings == NIL ||
+			list_length(literals) + list_length(spellings) > MAX_SPELLINGS)
+			return constant_result(test, true);
+		foreach_ptr(char, spelling, spellings)
+			literals = lappend(
+				literals, unconstify(char *, text_literal(product, spelling)));
+	}
+	return list_member_ptr(literals, NULL) ? constant_result(test, true)
+										   : caseless_search(test, literals);
+}
+
 Sql *
 value_test_sql(Product product, const ValueTest *test, Datum value, bool isnull)
 {
@@ -761,6 +812,8 @@ value_test_sql(Product product, const ValueTest *test, Datum value, bool isnull)
 
 	if (isnull)
 		return unknown_result(test);
+	if (spec->case_change != OP_NONE)
+		return case_change_test(product, test, value);
 	if (spec->kind == TEST_SCALAR)
 		return scalar_test_sql(product, test, value, spec->value_type);
 	if (is_pattern_test(test) && !encoding_holds(spec->encoding, value))
@@ -785,6 +838,9 @@ value_test_outline(Product product, const ValueTest *test,
 {
 	const TestSpec *spec = &test->spec;
 
+	if (spec->case_change != OP_NONE)
+		return caseless_search(test,
+							   list_make1(unconstify(char *, parameter_mark)));
 	if (spec->shift_days != 0)
 		parameter_mark =
 			psprintf("%s %+d days", parameter_mark, spec->shift_days);

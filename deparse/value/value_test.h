@@ -72,6 +72,12 @@ typedef struct TestSpec
 	BareGaps gaps;
 	StoredForm form; /* with BARE_STORED_FORM */
 
+	/*
+	 * If this is OP_LOWER or OP_UPPER, the value is that function's result, and
+	 * the bare column is searched for its possible arguments; see spelling.c.
+	 */
+	Operation case_change;
+
 	/* The operand is a wall time that stands for its instant in the zone. */
 	bool is_zoned;
 
@@ -100,7 +106,10 @@ typedef struct ValueTest
 	Sql *exact; /* the operand's key; for a pattern, the operand itself */
 	Sql *bare;
 
-	/* This is Dialect.fit_literal, TypeRule.bare_literal or bare_range; or NULL. */
+	/*
+	 * This is Dialect.fit_literal or caseless_literal, TypeRule.bare_literal or
+	 * bare_range; or NULL.
+	 */
 	const char *fit_literal;
 } ValueTest;
 
@@ -119,5 +128,8 @@ extern Sql *not_zero_sql(Product product, Sql *bare);
 /* Prints a test for EXPLAIN, where its value is still unknown. */
 extern Sql *value_test_outline(Product product, const ValueTest *test,
 							   const char *parameter_mark);
+
+/* spelling.c */
+extern List *spellings_before(Operation case_change, const char *result);
 
 #endif /* FEDERATE_DEPARSE_VALUE_VALUE_TEST_H */

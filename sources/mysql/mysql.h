@@ -72,6 +72,7 @@ extern const TypeRule mariadb_types[];
 
 extern void mysql_map_column(const ColumnStorage *column, MappedType *mapped);
 extern const char *mysql_fit_literal(const char *collation);
+extern const char *mysql_caseless_literal(const char *collation);
 extern int mysql_bare_gaps(const char *collation);
 extern bool mysql_finds_prefixes(const char *collation);
 extern char *mysql_construct_geometry(const char *spelling, const char *text,

@@ -194,6 +194,14 @@ const TypeRule mariadb_types[] = {
 	{NULL},
 };
 
+/* Returns the template that puts a literal under a collation. */
+static const char *
+collated_literal(const char *collation)
+{
+	return psprintf("CONVERT($1 USING %.*s) COLLATE %s",
+					(int) strcspn(collation, "_"), collation, collation);
+}
+
 /*
  * Implements Dialect.fit_literal. A literal that the column's character set
  * cannot hold is an error. If we convert it first, it has question marks
@@ -202,12 +210,32 @@ const TypeRule mariadb_types[] = {
 const char *
 mysql_fit_literal(const char *collation)
 {
-	int charset_length = (int) strcspn(collation, "_");
-
 	if (strncmp(collation, "utf8mb4_", strlen("utf8mb4_")) == 0)
 		return NULL;
-	return psprintf("CONVERT($1 USING %.*s) COLLATE %s", charset_length,
-					collation, collation);
+	return collated_literal(collation);
+}
+
+/*
+ * Implements Dialect.caseless_literal. A language's collation may take "ch" for
+ * a letter and "cH" for two, so only the neutral ones are listed. The literal
+ * names the collation, and so still ignores case if the column stops doing so.
+ */
+const char *
+mysql_caseless_literal(const char *collation)
+{
+	static const char *const collations[] = {
+		"ascii_general_ci",	  "latin1_swedish_ci",	   "utf8_general_ci",
+		"utf8_unicode_ci",	  "utf8mb3_general_ci",	   "utf8mb3_unicode_ci",
+		"utf8mb4_general_ci", "utf8mb4_unicode_ci",	   "utf8mb4_unicode_520_ci",
+		"utf8mb4_0900_ai_ci", "utf8mb4_uca1400_ai_ci",
+	};
+
+	for (size_t i = 0; i < lengthof(collations); i++)
+	{
+		if (strcmp(collation, collations[i]) == 0)
+			return collated_literal(collation);
+	}
+	return NULL;
 }
 
 /*
