@@ -101,7 +101,15 @@
 #define list_copy_head(list, count) list_truncate(list_copy(list), count)
 #endif
 
-/* For deparse/expr/collation.c */
+/* For deparse/expr/locale.c */
+#if PG_VERSION_NUM < 170000
+#define Anum_pg_database_datlocale Anum_pg_database_daticulocale
+#endif
+#if PG_VERSION_NUM < 160000
+#define Anum_pg_database_daticurules InvalidAttrNumber
+#endif
+
+/* For deparse/expr/key.c */
 #if PG_VERSION_NUM >= 180000
 #define lc_collate_is_c(oid) (pg_newlocale_from_collation(oid)->collate_is_c)
 #define lc_ctype_is_c(oid)	 (pg_newlocale_from_collation(oid)->ctype_is_c)

@@ -40,7 +40,10 @@ typedef enum TableField
 	NUM_TABLE_FIELDS,
 
 	/* Only with Syntax.final: it holds rows that a later merge will remove. */
-	TABLE_IS_UNMERGED = NUM_TABLE_FIELDS
+	TABLE_IS_UNMERGED = NUM_TABLE_FIELDS,
+
+	/* The reader adds this one; see CatalogQueries.locale. */
+	TABLE_LOCALE
 } TableField;
 
 typedef enum ColumnField

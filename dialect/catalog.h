@@ -51,6 +51,14 @@ typedef struct CatalogQueries
 	 */
 	const char *ctid_obstacle;
 
+	/*
+	 * With FEATURE_BUILTINS, this returns the provider, the locales and the
+	 * present version of the database's default collation, as one string that
+	 * deparse/expr/locale.c can compare with ours.  It may return nothing.
+	 */
+	const char *locale;
+	int locale_since; /* the first Product.version that can run it */
+
 	/* Where "tables" knows no row counts.  $1 is the table's quoted name. */
 	const char *statistics;
 

@@ -266,8 +266,15 @@ is_subject(const Subject *subject, const char *schema, const char *table)
 static CatalogScan
 open_tables(const Subject *subject)
 {
+	const CatalogQueries *catalog = subject->dialect->catalog;
 	bool tells_unmerged = subject->dialect->syntax->final != NULL;
 
+	if (catalog->locale != NULL &&
+		remote_product(subject->remote).version >= catalog->locale_since)
+		return catalog_scan_open(subject,
+								 psprintf("SELECT t.*, 0, (%s) FROM (%s) t",
+										  catalog->locale, catalog->tables),
+								 STATEMENT_LIST_TABLES, TABLE_LOCALE + 1);
 	return catalog_scan_open(subject, subject->dialect->catalog->tables,
 							 STATEMENT_LIST_TABLES,
 							 NUM_TABLE_FIELDS + tells_unmerged);
@@ -305,6 +312,7 @@ read_tables(Subject subject, CatalogScan scan)
 			subject.dialect->session->transactions != TRANSACTIONS_NONE &&
 			flag_field(&scan, TABLE_ROLLS_BACK, true);
 		table->unmerged = flag_field(&scan, TABLE_IS_UNMERGED, false);
+		table->locale = scan.fields[TABLE_LOCALE];
 		table->rows = number_field(&scan, TABLE_ROWS, -1);
 		tables = lappend(tables, table);
 	}

@@ -78,6 +78,7 @@ typedef struct RemoteTable
 
 	/* See TABLE_IS_UNMERGED. */
 	bool unmerged;
+	char *locale;  /* see CatalogQueries.locale; may be NULL */
 	double rows;   /* negative if unknown */
 	List *columns; /* of RemoteColumn, in order */
 	List *indexes; /* of RemoteIndex; these are not recorded */

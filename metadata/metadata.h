@@ -80,6 +80,7 @@ typedef struct TableMetadata
 	bool rolls_back;
 	int parallel_workers; /* negative if not set */
 	bool unmerged;		  /* see TABLE_IS_UNMERGED */
+	char *locale;		  /* see CatalogQueries.locale; may be NULL */
 	AccessOptions access;
 
 	int ncolumns;

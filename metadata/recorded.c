@@ -247,6 +247,7 @@ record_table(LocalTable *table, const RemoteTable *remote, Product product)
 		option_set(options, "rolls_back", remote->rolls_back ? NULL : "false");
 	options = option_set(options, "view", remote->is_view ? "true" : NULL);
 	options = option_set(options, "unmerged", remote->unmerged ? "true" : NULL);
+	options = option_set(options, "locale", remote->locale);
 	table->options = option_set(options, "fingerprint", fingerprint(table));
 }
 
@@ -321,6 +322,7 @@ recorded_table(const LocalTable *table, Product *product)
 	remote->rolls_back = option_bool(options, "rolls_back");
 	remote->is_view = option_bool(options, "view");
 	remote->unmerged = option_bool(options, "unmerged");
+	remote->locale = option_text(options, "locale");
 	remote->rows = option_is_set(options, "row_estimate")
 					   ? option_real(options, "row_estimate")
 					   : -1;

@@ -264,6 +264,8 @@ fill_metadata(CachedMetadata *cached, Oid relid, Oid userid,
 	metadata->rolls_back = table->rolls_back;
 	metadata->is_view = table->is_view;
 	metadata->unmerged = table->unmerged;
+	metadata->locale =
+		copy_text(GetMemoryChunkContext(metadata), table->locale);
 	fill_columns(metadata, local, table);
 	if (may_hide_instants(metadata))
 	{

@@ -61,6 +61,7 @@ static const OptionSpec option_table[] = {
 	{"view", ON_TABLE, OPTION_BOOLEAN, "false"},
 	{"rolls_back", ON_TABLE, OPTION_BOOLEAN, "true"},
 	{"unmerged", ON_TABLE, OPTION_BOOLEAN, "false"},
+	{"locale", ON_TABLE, OPTION_TEXT},
 	{"fingerprint", ON_TABLE, OPTION_TEXT},
 
 	{"fetch_size", ON_SERVER | ON_TABLE, OPTION_INTEGER, .minimum = 1},

@@ -46,7 +46,8 @@ typedef struct Translation
 	List *column_uses;
 	int aliases;
 	int depth;
-	bool has_subquery; /* in a condition or a value */
+	bool has_subquery;	/* in a condition or a value */
+	bool trusts_locale; /* it relies on source_shares_collation */
 
 	/* This says why the latest attempt failed. */
 	const char *refusal;
@@ -90,6 +91,9 @@ typedef struct RemoteExpr
 	 */
 	bool foreign_text;
 	int encoding; /* see TestSpec */
+
+	/* The SQL names a PostgreSQL source's default collation explicitly. */
+	bool is_under_default;
 
 	/*
 	 * These are set for a table's column. "bare" is NIL if a test of the bare

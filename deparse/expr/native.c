@@ -11,6 +11,10 @@
  * default. So we put every column of another collation under "C", and use it
  * as it is only when it meets a value or a column of the same collation.
  *
+ * Where the source's default collation is ours (see locale.c), we name that to
+ * sort and to classify text. It cannot be mixed with an explicit "C" either, so
+ * text that is computed under it is treated like such a column.
+ *
  * A column may also have become char(n) since it was imported, or been given a
  * nondeterministic collation. A statement would then run without any error,
  * and find other rows. So it carries a guard: a condition that compares
@@ -117,37 +121,57 @@ own_collation(const RemoteExpr *expr)
 	const char *collation =
 		expr->use != NULL ? expr->use->column->collation : NULL;
 
+	if (expr->is_under_default)
+		return "default";
 	return collation != NULL && !expr->foreign_text ? collation : "";
+}
+
+/* Puts text under "C", but lets a comparison that has no need of that undo it. */
+static RemoteExpr *
+cast_to_c(RemoteExpr *text)
+{
+	RemoteExpr *result =
+		with_sql(text, sql_fill1("($1 COLLATE \"C\")", text->sql));
+
+	result->uncast = text;
+	return result;
+}
+
+/* Puts text under the source's default collation, which must be ours. */
+static Sql *
+under_default(Scope *scope, Sql *text)
+{
+	Assert(source_shares_collation(scope, DEFAULT_COLLATION_OID));
+	scope->translation->trusts_locale = true;
+	return sql_fill1("($1 COLLATE \"default\")", text);
+}
+
+/* Tells whether the source can sort and classify text as a collation does. */
+static bool
+source_has_collation(const Scope *scope, Oid collation)
+{
+	return collation_is_c(collation) ||
+		   source_shares_collation(scope, collation);
 }
 
 /* Puts a column under "C" unless its collation is the source's default. */
 static RemoteExpr *
 with_known_collation(RemoteExpr *column)
 {
-	Sql *under_c;
-	RemoteExpr *result;
-
 	if (column->opaque || column->use == NULL ||
 		!type_is_collatable(column->use->column->mapped.type))
 		return column;
 
-	under_c = sql_fill1("($1 COLLATE \"C\")", column->sql);
-
 	/* A query does not tell its collations, which may be nondeterministic. */
 	if (column->use->table->query != NULL)
 	{
-		column->sql = under_c;
+		column->sql = cast_to_c(column)->sql;
 		column->bare_kind = BARE_LOOSE;
 		column->gaps.flags |= GAP_COLUMNS;
 		if (column->range.class != CLASS_TEXT)
 			column->bare = NIL;
 	}
-	if (own_collation(column)[0] == '\0')
-		return column;
-
-	result = with_sql(column, under_c);
-	result->uncast = column;
-	return result;
+	return own_collation(column)[0] == '\0' ? column : cast_to_c(column);
 }
 
 /* This passes the string 'a ' through the type and collation of column $1. */
@@ -199,8 +223,27 @@ guard_column(const Scope *scope, const char *alias,
 }
 
 /*
- * Returns the conditions that check the scope's columns of text.  It must be
- * called after all else in the scope has been translated.
+ * Returns the guard for the source's default collation. As a subquery it runs
+ * once, and the source's planner does not look up the name to estimate it.
+ */
+static Sql *
+guard_locale(const Scope *scope)
+{
+	const Dialect *dialect = scope->dialect;
+
+	return sql_fill3(
+		"(SELECT " GUARD("($1) IS DISTINCT FROM $3") ")",
+		sql_text(dialect->catalog->locale),
+		sql_text(quoted_string(
+			dialect, quoted_identifier(
+						 dialect, "default collation as it was imported"))),
+		sql_text(quoted_string(dialect, local_locale())));
+}
+
+/*
+ * Returns the conditions that check the scope's columns of text, and at the top
+ * level the collation of the whole statement.  It must be called after all else
+ * in the scope has been translated.
  */
 static List *
 text_guards(const Scope *scope)
@@ -230,6 +273,8 @@ text_guards(const Scope *scope)
 				lappend(guarded, unconstify(ColumnMetadata *, use->column));
 		}
 	}
+	if (scope->translation->trusts_locale && scope->translation->depth == 0)
+		guards = lappend(guards, guard_locale(scope));
 	return guards;
 }
 
@@ -296,7 +341,7 @@ only_moves_text(Oid function)
 }
 
 /*
- * Makes sure that a call does not depend on the source's collation, or
+ * Makes sure that a call uses no other collation than it would here, or
  * refuses. "ignored" says that the function never consults one. A text
  * constant beside other columns is taken for a key or a unit, as in j -> 'a'.
  */
@@ -320,6 +365,12 @@ settle_collation(Scope *scope, const Call *call, List *args, bool ignored)
 		else if (collation_is_c(call->collation))
 		{
 			arg->sql = sql_fill1("($1 COLLATE \"C\")", arg->sql);
+			continue;
+		}
+		else if (source_shares_collation(scope, call->collation))
+		{
+			arg->sql = under_default(scope, arg->sql);
+			arg->is_under_default = true;
 			continue;
 		}
 		else
@@ -399,7 +450,11 @@ call_as_is(Scope *scope, const Call *call, bool ignores_collation)
 						 call->type, range_of_type(call->type));
 	result->is_condition = call->type == BOOLOID;
 	inherit_encoding(result, args);
-	return result;
+
+	foreach_ptr(RemoteExpr, arg, args)
+		result->is_under_default |=
+			arg->is_under_default && type_is_collatable(call->type);
+	return result->is_under_default ? cast_to_c(result) : result;
 }
 
 /* Translates an ARRAY[...] constructor. */
@@ -451,16 +506,21 @@ native_subscript(Scope *scope, SubscriptingRef *reference)
 static Sql *
 native_sort_key(Scope *scope, const RemoteExpr *expr, Oid collation)
 {
+	bool is_jsonb = expr->type == JSONBOID || expr->type == JSONBARRAYOID;
+
 	if (expr->foreign_text)
 		return refuse(scope,
 					  "the text has another encoding or collation there");
+	if (source_shares_collation(scope, collation))
+		return under_default(scope, expr->sql);
 	if (expr->range.class == CLASS_TEXT)
 		return sort_key_by_rules(scope, expr, collation);
 
-	/* The strings inside these would sort by the source's collation. */
-	if (OidIsValid(collation) || expr->type == JSONBOID ||
-		expr->type == JSONBARRAYOID)
+	/* The strings inside these would sort by the source's default collation. */
+	if (OidIsValid(collation) ||
+		(is_jsonb && !source_shares_collation(scope, DEFAULT_COLLATION_OID)))
 		return refuse(scope, "the order depends on the source's collation");
+	scope->translation->trusts_locale |= is_jsonb;
 	return expr->sql;
 }
 
@@ -614,8 +674,9 @@ native_like(Scope *scope, const Call *call)
 				   : call_as_is(scope, call, true);
 	if (!name_is_allowed(scope, "ilike"))
 		return NULL;
-	return collation_is_c(call->collation) ? call_as_is(scope, call, false)
-										   : call_by_rules(scope, call);
+	return source_has_collation(scope, call->collation)
+			   ? call_as_is(scope, call, false)
+			   : call_by_rules(scope, call);
 }
 
 /* Sends a regular expression as it is, or failing that its fixed prefix. */
@@ -666,7 +727,7 @@ native_call(Scope *scope, const Call *call)
 			return native_regex(scope, call);
 		case F_LOWER_TEXT:
 		case F_UPPER_TEXT:
-			return collation_is_c(call->collation)
+			return source_has_collation(scope, call->collation)
 					   ? call_as_is(scope, call, false)
 					   : call_by_rules(scope, call);
 		case F_CONCAT:

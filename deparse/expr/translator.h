@@ -160,6 +160,10 @@ extern bool constant_count(Expr *expr, int64 *value);
 extern Expr *make_text_constant(const char *string);
 extern Expr *make_integer_constant(int32 value);
 
+/* locale.c */
+extern const char *local_locale(void);
+extern bool source_shares_collation(const Scope *scope, Oid collation);
+
 /* logic.c */
 extern bool may_combine(Scope *scope, bool filter);
 extern RemoteExpr *translate_bool(Scope *scope, BoolExpr *expr, bool filter);

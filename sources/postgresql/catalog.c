@@ -105,6 +105,20 @@
 	"'jsonb[]'::regtype) " \
 	"THEN nullif(getdatabaseencoding()::text, 'UTF8') END"
 
+/*
+ * The built-in provider is left out, since its version does not follow that of
+ * its Unicode.  So is a collation with rules of its own.
+ */
+#define ICU_LOCALE \
+	"coalesce(to_jsonb(d) ->> 'datlocale', to_jsonb(d) ->> 'daticulocale')"
+#define DEFAULT_LOCALE \
+	"SELECT replace(CASE datlocprovider WHEN 'c' THEN 'libc ' || datcollate " \
+	"WHEN 'i' THEN 'icu ' || " ICU_LOCALE " END || ' ' || datctype || ' ' || " \
+	"pg_database_collation_actual_version(oid), '.UTF-8', '.utf8') " \
+	"FROM pg_database d WHERE datname = current_database() " \
+	"AND getdatabaseencoding() = 'UTF8' " \
+	"AND to_jsonb(d) ->> 'daticurules' IS NULL"
+
 const CatalogQueries postgresql_catalog = {
 	.schemas = "SELECT nspname::text, "
 			   "(nspname ~ '^pg_' OR nspname = 'information_schema')::int, "
@@ -131,6 +145,8 @@ const CatalogQueries postgresql_catalog = {
 			   "AND d.classoid = 'pg_class'::regclass "
 			   "AND d.objsubid = a.attnum " OF_TABLES,
 	.has_type_names = true,
+	.locale = DEFAULT_LOCALE,
+	.locale_since = PRODUCT_VERSION(15, 0, 0),
 
 	/* A parent's unique index says nothing about its children's rows. */
 	.indexes =

@@ -6,7 +6,8 @@
  * Built-in types and immutable functions mean the same on both sides, so they
  * travel as themselves and few rules are needed.  Collations do not: the remote
  * one may have another locale, or the same name and another C library.  Text is
- * therefore compared under "C", or not at all.
+ * therefore compared under "C", or under a default collation that is known to
+ * be ours, or not at all.
  *
  *-------------------------------------------------------------------------
  */
@@ -164,7 +165,7 @@ map_column(const ColumnStorage *column, MappedType *mapped)
 static const Rule postgresql_rules[] = {
 	{OP_EQUALITY_KEY, CLASS_TEXT, "($1 COLLATE \"C\")"},
 	{OP_SORT_KEY, CLASS_TEXT, "($1 COLLATE \"C\")"},
-	{OP_FROM_KEY, CLASS_TEXT, "$1"},
+	{OP_FROM_KEY, CLASS_TEXT | CLASS_OPAQUE, "($1 COLLATE \"C\")"},
 	{OP_LITERAL_KEY, CLASS_TEXT, "$1"},
 	{OP_LOOSE_EQUAL, CLASS_TEXT, "($1 = $2)"},
 	{OP_LIKE, CLASS_TEXT, "($1 LIKE $2 ESCAPE '!')"},
