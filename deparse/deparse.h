@@ -50,6 +50,12 @@ typedef struct FromItem
 	List
 		*united; /* of SelectQuery: those that UNION ALL adds to the subquery */
 
+	/*
+	 * A subquery may stand for a join of the tables in "relids". Its columns
+	 * are then referred to by these Vars of theirs.
+	 */
+	List *join_columns;
+
 	JoinType jointype; /* inner, left, full, semi or anti */
 	const struct FromItem *outer;
 	const struct FromItem *inner;
@@ -120,6 +126,12 @@ struct SelectQuery
 	bool locks_rows;
 	const char *lock;
 	const char *table_hint;
+
+	/* A locking read of a join has neither, but names the tables of these. */
+	List *row_marks; /* of PlanRowMark */
+
+	/* Nothing will look at these targets, so they are left NULL. */
+	List *unread;
 
 	/* So few rows are expected that an extra column costs nothing. */
 	bool is_small;
@@ -227,6 +239,9 @@ extern char *deparse_column_read(const TableMetadata *table,
 extern char *deparse_span(const TableMetadata *table,
 						  const ColumnMetadata *column);
 extern char *deparse_lock_probe(const TableMetadata *table);
+
+/* column.c */
+extern int column_position(List *columns, const Var *var);
 
 /* expr.c */
 extern AttrNumber pinned_attribute(Expr *condition);

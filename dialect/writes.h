@@ -55,6 +55,12 @@
  */
 #define WRITE_JOINS 0x8000
 
+/*
+ * A locking read of a join can name its tables, as PostgreSQL's does, and locks
+ * only their rows that it returns.
+ */
+#define WRITE_JOINED_LOCKS 0x40000
+
 /* Its driver could load rows, but INSERT ... VALUES serves it better. */
 #define WRITE_NO_LOADS 0x10000
 

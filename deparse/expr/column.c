@@ -18,16 +18,51 @@
 #include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 
-/* Returns the visible table that has this range table index, or NULL. */
+/*
+ * Returns the visible table that has this range table index, or the subquery
+ * that stands for its join. Returns NULL if there is neither.
+ */
 ScopeTable *
 find_table(const Scope *scope, Index relid)
 {
 	foreach_ptr(ScopeTable, table, scope->tables)
 	{
-		if (table->item->relid == relid && !table->hidden)
+		const FromItem *item = table->item;
+
+		if (!table->hidden && (item->join_columns != NIL
+								   ? bms_is_member((int) relid, item->relids)
+								   : item->relid == relid))
 			return table;
 	}
 	return NULL;
+}
+
+/*
+ * Returns where a list of Vars has the same column as "var", or -1. The two may
+ * differ in which outer joins can null them.
+ */
+int
+column_position(List *columns, const Var *var)
+{
+	foreach_node(Var, column, columns)
+	{
+		if (column->varno == var->varno && column->varattno == var->varattno)
+			return foreach_current_index(column);
+	}
+	return -1;
+}
+
+/* Translates a column of a subquery in FROM. */
+static RemoteExpr *
+derived_column(Scope *scope, const ScopeTable *table, const Var *var)
+{
+	List *join_columns = table->item->join_columns;
+	int position = join_columns != NIL ? column_position(join_columns, var)
+									   : var->varattno - 1;
+
+	if (position < 0 || position >= list_length(table->columns))
+		return refuse(scope, "a column of a full join is needed outside it");
+	return copy_remote(list_nth(table->columns, position));
 }
 
 /*
@@ -462,7 +497,7 @@ translate_var(Scope *scope, Var *var)
 		return translate_system_column(scope, table, var->varattno);
 	Assert(var->varlevelsup == 0);
 	if (table->item->subquery != NULL)
-		return copy_remote(list_nth(table->columns, var->varattno - 1));
+		return derived_column(scope, table, var);
 
 	column = translate_column(scope, table,
 							  &table->item->table->columns[var->varattno - 1]);

@@ -136,6 +136,8 @@ translate_outputs(Scope *scope, List **items, List **outputs)
 	{
 		int target = foreach_current_index(expr);
 
+		if (list_member(scope->query->unread, expr))
+			continue;
 		if (!add_stored_column(scope, expr, target, items, outputs) &&
 			!add_computed(scope, expr, target, items, outputs))
 			return false;

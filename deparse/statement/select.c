@@ -13,6 +13,7 @@
 
 #include "deparse/statement/statement.h"
 #include "dialect/dialect.h"
+#include "nodes/plannodes.h"
 #include "optimizer/clauses.h"
 #include "utils/memutils.h"
 
@@ -239,6 +240,24 @@ label_if_locking(const Scope *scope, SqlClause clause, Sql *sql)
 	return scope->query->lock != NULL ? sql_label(clause, sql) : sql;
 }
 
+/* Prints the clause that locks one table of a join; see WRITE_JOINED_LOCKS. */
+static Sql *
+locking_clause(const Scope *scope, const PlanRowMark *mark)
+{
+	static const char *const strengths[] = {
+		[LCS_FORKEYSHARE] = "KEY SHARE",
+		[LCS_FORSHARE] = "SHARE",
+		[LCS_FORNOKEYUPDATE] = "NO KEY UPDATE",
+		[LCS_FORUPDATE] = "UPDATE",
+	};
+
+	Assert(mark->strength != LCS_NONE && mark->waitPolicy != LockWaitSkip);
+	return sql_text(
+		psprintf("FOR %s OF %s%s", strengths[mark->strength],
+				 find_table(scope, mark->rti)->alias,
+				 mark->waitPolicy == LockWaitError ? " NOWAIT" : ""));
+}
+
 /* Prints the query with this select list, without its "qualify" conditions. */
 static Sql *
 translate_plain_select(Scope *scope, Sql *select_list)
@@ -273,6 +292,8 @@ translate_plain_select(Scope *scope, Sql *select_list)
 	if (scope->query->lock != NULL)
 		clauses =
 			lappend(clauses, sql_label(SQL_LOCK, sql_text(scope->query->lock)));
+	foreach_node(PlanRowMark, mark, scope->query->row_marks)
+		clauses = lappend(clauses, locking_clause(scope, mark));
 	return sql_fill1("SELECT $1", sql_join(clauses, " "));
 }
 

@@ -38,7 +38,9 @@ prepare_writing_scan(RemoteScan *scan, Request *request)
 		request->statement.kind = STATEMENT_COMMAND;
 	else
 		request->only_locks = true;
-	if (scan->sql == NULL)
+
+	/* A join has no relation, and goes only to a source that locks by row. */
+	if (scan->sql == NULL && scan->node->ss.ss_currentRelation != NULL)
 		lock_whole_table(scan->remote, table_of(scan));
 
 	/* A runtime filter has done this, with the keys of each statement. */

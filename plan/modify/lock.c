@@ -9,6 +9,9 @@
  * it reads without locks, and PostgreSQL's LockRows node asks us to lock each row
  * that reaches it.  See exec/modify/lock.c.
  *
+ * A join can be sent with its locks only if it is the whole query.  PostgreSQL
+ * then has no row to lock itself, and so none to recheck.
+ *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
@@ -356,4 +359,65 @@ plan_locks(RemoteRel *remote, const Path *path)
 		pathkeys_contained_in(query->root->query_pathkeys, path->pathkeys))
 		return NULL;
 	return lock_late(remote, mark, path);
+}
+
+/*
+ * Returns the whole rows that PostgreSQL asks for only in order to recheck a
+ * join.  Theirs are the only junk columns of a SELECT that have names.
+ */
+static List *
+rows_for_rechecks(const PlannerInfo *root, const RelOptInfo *joinrel)
+{
+	List *rows = NIL;
+	List *used = NIL;
+
+	foreach_node(TargetEntry, entry, root->processed_tlist)
+	{
+		if (!entry->resjunk || entry->resname == NULL)
+			used = lappend(used, entry->expr);
+	}
+	used = pull_var_clause((Node *) used, PVC_RECURSE_PLACEHOLDERS);
+
+	foreach_ptr(Var, var, joinrel->reltarget->exprs)
+	{
+		if (IsA(var, Var) && var->varattno == InvalidAttrNumber &&
+			column_position(used, var) < 0)
+			rows = lappend(rows, var);
+	}
+	return rows;
+}
+
+/*
+ * Adds the locks of a SELECT to the query of a join, and the order in which
+ * they are taken.  Returns why that could lock other rows than a local join
+ * would, or NULL.
+ */
+const char *
+plan_join_locks(RemoteRel *remote, RelOptInfo *joinrel)
+{
+	SelectQuery *query = &remote->query;
+	PlannerInfo *root = query->root;
+
+	Assert(writes_have(query->product.dialect, WRITE_JOINED_LOCKS));
+	if (remote->local != NIL ||
+		!bms_is_subset(root->all_baserels, joinrel->relids))
+		return "its rows are locked, and some may yet be dropped here";
+	if (root->parent_root != NULL || root->tuple_fraction > 0 ||
+		root->parse->limitCount != NULL)
+		return "its rows are locked, and not all may be read";
+	if (root->query_pathkeys != NIL &&
+		!sort_keys_from_pathkeys(root, joinrel, root->query_pathkeys,
+								 &query->order_by))
+		return "its rows are locked in an order that the source cannot give";
+
+	foreach_node(PlanRowMark, mark, root->rowMarks)
+	{
+		if (mark->waitPolicy == LockWaitSkip)
+			return "its rows are locked, and not all may be read";
+		if (mark->strength != LCS_NONE)
+			query->row_marks = lappend(query->row_marks, mark);
+	}
+	query->locks_rows = query->row_marks != NIL;
+	query->unread = rows_for_rechecks(root, joinrel);
+	return NULL;
 }

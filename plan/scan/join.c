@@ -28,6 +28,9 @@ static bool
 source_has_join(const Dialect *dialect, JoinType jointype,
 				const FromItem *inner)
 {
+	if (join_is_emulated(dialect, jointype))
+		return source_has_join(dialect, JOIN_LEFT, inner) &&
+			   dialect_has(dialect, FEATURE_CORRELATION);
 	if (jointype == JOIN_SEMI || jointype == JOIN_ANTI)
 		return dialect_has(dialect, FEATURE_CORRELATION | FEATURE_SUBQUERY);
 	if (from_item_is_nested(inner) &&
@@ -58,30 +61,45 @@ local_clause_refusal(const RemoteRel *side, bool rows_are_kept)
  * Divides the join's conditions between the source and PostgreSQL, or returns
  * why that cannot be done. One that decides which rows match, and not just
  * which are kept, must be exact. It is judged as for an inner join, in which
- * both sides are in view.
+ * both sides are in view. The others are judged on the finished join.
  */
 static const char *
 add_join_clauses(RemoteRel *remote, FromItem *join, JoinType jointype,
 				 const RelOptInfo *joinrel, List *restrictlist)
 {
+	List *filters = NIL;
+	List *needed = list_copy(joinrel->reltarget->exprs);
+	const char *reason;
+
+	join->jointype = JOIN_INNER;
 	foreach_node(RestrictInfo, info, restrictlist)
 	{
-		bool is_filter = IS_OUTER_JOIN(jointype) &&
-						 RINFO_IS_PUSHED_DOWN(info, joinrel->relids);
 		JudgedClause *clause;
 
-		join->jointype = is_filter ? jointype : JOIN_INNER;
+		if (IS_OUTER_JOIN(jointype) &&
+			RINFO_IS_PUSHED_DOWN(info, joinrel->relids))
+		{
+			filters = lappend(filters, info);
+			needed = lappend(needed, info->clause);
+			continue;
+		}
+
 		clause = judge_clause(&remote->query, info);
-		if (clause->fidelity != FIDELITY_EXACT && !is_filter &&
+		if (clause->fidelity != FIDELITY_EXACT &&
 			(jointype != JOIN_INNER ||
 			 remote->query.root->qual_security_level > 0))
 			return clause->reason;
-
-		distribute_clauses(list_make1(clause),
-						   is_filter ? &join->where : &join->on,
-						   &remote->local);
+		distribute_clauses(list_make1(clause), &join->on, &remote->local);
 	}
+
 	join->jointype = jointype;
+	if (join_is_emulated(remote->query.product.dialect, jointype) &&
+		(reason = emulate_full_join(&remote->query, join, needed)) != NULL)
+		return reason;
+
+	foreach_node(RestrictInfo, info, filters)
+		distribute_clauses(list_make1(judge_clause(&remote->query, info)),
+						   &join->where, &remote->local);
 	return NULL;
 }
 
@@ -172,7 +190,7 @@ join_refusal(RemoteRel *remote, RelOptInfo *joinrel, const RemoteRel *outer,
  *
  * A row that is locked or changed may have to be rechecked against the join,
  * and PostgreSQL can only do that with a join of its own. So such a join goes
- * to the source only as part of a whole UPDATE or DELETE.
+ * to the source only as part of a whole UPDATE, DELETE or locking read.
  */
 static const char *
 join_obstacle(const PlannerInfo *root, const RelOptInfo *joinrel,
@@ -182,8 +200,10 @@ join_obstacle(const PlannerInfo *root, const RelOptInfo *joinrel,
 
 	if (pushdown_level(&outer->query) != PUSHDOWN_ALL)
 		return REASON_PUSHDOWN;
-	if (root->rowMarks != NIL && (root->parse->commandType == CMD_SELECT ||
-								  !writes_have(dialect, WRITE_JOINS)))
+	if (root->rowMarks != NIL &&
+		!writes_have(dialect, root->parse->commandType == CMD_SELECT
+								  ? WRITE_JOINED_LOCKS
+								  : WRITE_JOINS))
 		return "its rows are locked or changed";
 	if (!bms_is_empty(joinrel->lateral_relids))
 		return "it refers to a lateral table";
@@ -205,6 +225,35 @@ add_join_paths(RemoteRel *remote, RelOptInfo *joinrel)
 	/* The whole query's order is left to upper.c. */
 	if (IS_OTHER_REL(joinrel))
 		add_sorted_paths(remote, joinrel);
+}
+
+/*
+ * Adds the path of a join that locks its rows at the source, or returns why it
+ * cannot.
+ */
+static const char *
+add_locking_path(const RemoteRel *described, RelOptInfo *joinrel)
+{
+	RemoteRel *remote = remote_rel_copy(described);
+	SelectQuery *query = &remote->query;
+	const char *reason;
+	Path *path;
+
+	if (has_subquery(query->from))
+		return "its rows are locked, and some come from a subquery";
+	query->targets = collect_targets(remote, joinrel->reltarget);
+	if ((reason = plan_join_locks(remote, joinrel)) != NULL ||
+		deparse_select(query, &reason) == NULL ||
+		(reason = overlaps_refusal(query)) != NULL)
+		return reason;
+
+	if (query->order_by != NIL)
+		remote->work = sorted_work(described, query->order_by, -1);
+	path = (Path *) make_remote_path(remote, joinrel, joinrel->reltarget,
+									 query->root->query_pathkeys, NULL);
+	cost_remote_path(remote, path);
+	add_path(joinrel, path);
+	return NULL;
 }
 
 /*
@@ -282,7 +331,7 @@ federateGetForeignJoinPaths(PlannerInfo *root, RelOptInfo *joinrel,
 		(remote = define_join(joinrel, outer, inner, jointype, extra)) == NULL)
 		return;
 	joinrel->fdw_private = remote;
-	if (remote->is_only_described)
+	if (remote->is_only_described && root->parse->commandType != CMD_SELECT)
 	{
 		note_local_join(outer, inner, "its rows are changed one by one");
 		return;
@@ -296,11 +345,16 @@ federateGetForeignJoinPaths(PlannerInfo *root, RelOptInfo *joinrel,
 		remote->local = semi->local;
 	}
 
-	work = join_work(outer, inner, jointype, extra->restrictlist,
-					 remote->work.rows);
-	if (work.total < remote->work.total * 0.99)
-	{
-		remote->work = work;
+	work = join_is_emulated(remote->query.product.dialect, jointype)
+			   ? emulated_join_work(remote, outer, inner, extra->restrictlist)
+			   : join_work(outer, inner, jointype, extra->restrictlist,
+						   remote->work.rows);
+	if (work.total >= remote->work.total * 0.99)
+		return;
+
+	remote->work = work;
+	if (!remote->is_only_described)
 		add_join_paths(remote, joinrel);
-	}
+	else if ((reason = add_locking_path(remote, joinrel)) != NULL)
+		note_local_join(outer, inner, reason);
 }

@@ -73,8 +73,8 @@ typedef struct RemoteRel
 	Index late_mark_id;
 
 	/*
-	 * This is true for a join that has no path, because only a whole UPDATE or
-	 * DELETE can send it.
+	 * This is true for a join that nothing can build on, because it can only be
+	 * sent as a whole UPDATE, DELETE or locking read.
 	 */
 	bool is_only_described;
 
@@ -133,11 +133,21 @@ extern List *plan_direct_statement(const RemoteRel *remote,
 								   const RemoteSelect *statement,
 								   bool sets_tag);
 
+/* full_join.c */
+extern bool join_is_emulated(const Dialect *dialect, JoinType jointype);
+extern const char *emulate_full_join(const SelectQuery *query, FromItem *join,
+									 List *exprs);
+extern RemoteWork emulated_join_work(const RemoteRel *join,
+									 const RemoteRel *outer,
+									 const RemoteRel *inner,
+									 List *restrictlist);
+
 /* lock.c */
 extern void consider_late_locks(RemoteRel *remote);
 extern bool locks_allow_limit(const SelectQuery *query);
 extern bool locks_allow_order(const RemoteRel *remote, List *keys);
 extern bool limit_locks_too_many(const RemoteRel *remote);
+extern const char *plan_join_locks(RemoteRel *remote, RelOptInfo *joinrel);
 extern Node *plan_locks(RemoteRel *remote, const Path *path);
 
 /* member.c */

@@ -107,17 +107,18 @@
 
 /*
  * The built-in provider is left out, since its version does not follow that of
- * its Unicode.  So is a collation with rules of its own.
+ * its Unicode.  So is a collation with rules of its own.  This also runs as a
+ * subquery, where a bare "d" could mean a column of the outer query.
  */
 #define ICU_LOCALE \
-	"coalesce(to_jsonb(d) ->> 'datlocale', to_jsonb(d) ->> 'daticulocale')"
+	"coalesce(to_jsonb(d.*) ->> 'datlocale', to_jsonb(d.*) ->> 'daticulocale')"
 #define DEFAULT_LOCALE \
 	"SELECT replace(CASE datlocprovider WHEN 'c' THEN 'libc ' || datcollate " \
 	"WHEN 'i' THEN 'icu ' || " ICU_LOCALE " END || ' ' || datctype || ' ' || " \
 	"pg_database_collation_actual_version(oid), '.UTF-8', '.utf8') " \
 	"FROM pg_database d WHERE datname = current_database() " \
 	"AND getdatabaseencoding() = 'UTF8' " \
-	"AND to_jsonb(d) ->> 'daticurules' IS NULL"
+	"AND to_jsonb(d.*) ->> 'daticurules' IS NULL"
 
 const CatalogQueries postgresql_catalog = {
 	.schemas = "SELECT nspname::text, "
@@ -215,7 +216,8 @@ static const ColumnType column_types[] = {{InvalidOid, "text"}};
 
 const WriteRules postgresql_writes = {
 	.features = WRITE_CHANGES | WRITE_RETURNS_IN_ORDER | WRITE_MANY_ROWS |
-				WRITE_STRINGS_CONVERT | WRITE_LIMITED_LOCKS | WRITE_JOINS,
+				WRITE_STRINGS_CONVERT | WRITE_LIMITED_LOCKS | WRITE_JOINS |
+				WRITE_JOINED_LOCKS,
 	.default_row = "DEFAULT VALUES",
 	.load_obstacles = LOAD_OBSTACLES,
 	.row_filters = ROW_FILTERS,

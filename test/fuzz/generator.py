@@ -14,7 +14,9 @@ from fuzz.tree import Constant, Node, Output, Select
 AGGREGATE_TYPES = [type for type in grammar.TYPES if type in grammar.AGGREGATES] + ["num"] * 3
 
 # PostgreSQL locks no rows in a query with these.
-UNLOCKABLE = re.compile(r"DISTINCT|OVER|(LEFT|RIGHT|FULL) JOIN|(count|sum|avg|min|max|bool_\w+)\(")
+UNLOCKABLE = re.compile(
+    r"DISTINCT|OVER|UNION|INTERSECT|EXCEPT|(LEFT|RIGHT|FULL) JOIN|(count|sum|avg|min|max|bool_\w+)\("
+)
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Scope:
         return Scope(columns, self.tables + other.tables, self.keyed and other.keyed)
 
 
-def _scope_of(nodes, **rest):
+def scope_of(nodes, **rest):
     columns = {}
     for node in nodes:
         columns[node.type] = (*columns.get(node.type, ()), node)
@@ -41,7 +43,7 @@ def _scope_of(nodes, **rest):
 @functools.cache
 def _table_scope(alias):
     nodes = [Node(spec[0], f"{alias}.{name}") for name, spec in COLUMNS.items()]
-    return _scope_of([Node("int", f"{alias}.id"), *nodes], tables=(alias,))
+    return scope_of([Node("int", f"{alias}.id"), *nodes], tables=(alias,))
 
 
 @functools.cache
@@ -50,7 +52,7 @@ def _parse(form):
     return re.split(r"<(\w+)>", form)
 
 
-def _both(left, right):
+def both(left, right):
     """The AND of two conditions, either of which may be None."""
     return Node("bool", "({} AND {})", (left, right)) if left and right else left or right
 
@@ -62,6 +64,7 @@ class Generator:
     tables = ("ta",) * 10 + ("tb",) * 10 + ("tc",) * 6 + ("empty", "elsewhere", "here", "here")
     query_sizes = (1, 1, 1, 1, 1, 2, 2, 2, 3, 4)
     subquery_sizes = (1, 1, 1, 2)
+    joins = grammar.JOINS
     settings = PLANNER
 
     def __init__(self, seed, number):
@@ -151,7 +154,7 @@ class Generator:
         if nesting > 0 and self.chance(0.12):
             query = self.query(nesting - 1)
             columns = [Node(out.value.type, f"{alias}.{out.name}") for out in query.outputs]
-            return Node("from", f"({{}}) {alias}", (query,)), _scope_of(columns, keyed=False)
+            return Node("from", f"({{}}) {alias}", (query,)), scope_of(columns, keyed=False)
         self._table_of[alias] = self.pick(self.tables)
         return Node("from", f"{self._table_of[alias]} {alias}"), _table_scope(alias)
 
@@ -164,7 +167,7 @@ class Generator:
         scope, condition = left_scope + right_scope, self.match(left_scope, right_scope)
         if self.chance(0.3):
             condition = Node("bool", "({} AND {})", (condition, self.expression("bool", scope, 2)))
-        template = f"({{}} {self.pick(grammar.JOINS)} {{}} ON {{}})"
+        template = f"({{}} {self.pick(self.joins)} {{}} ON {{}})"
         return Node("from", template, (left, right, condition)), scope
 
     def from_list(self, count, nesting):
@@ -174,15 +177,15 @@ class Generator:
         split = self.pick(range(1, count))
         left, left_scope, links = self.from_list(split, nesting)
         right, right_scope = self.joined(count - split, nesting)
-        links = _both(links, self.match(left_scope, right_scope))
+        links = both(links, self.match(left_scope, right_scope))
         return Node("from", "{}, {}", (left, right)), left_scope + right_scope, links
 
     def subquery(self, type, outer, nesting, scalar):
         source, scope, where = self.from_list(self.pick(self.subquery_sizes), nesting)
         if self.chance(0.4):
-            where = _both(where, self.condition(scope, nesting))
+            where = both(where, self.condition(scope, nesting))
         if self.chance(0.6):
-            where = _both(self.match(outer, scope), where)
+            where = both(self.match(outer, scope), where)
         if scalar and type in grammar.AGGREGATES and self.chance(0.8):
             return Select((Output(self.aggregate(type, scope), "c"),), source, where)
         outputs = (Output(self.expression(type, scope, 1), "c", self.pick(grammar.DIRECTIONS)),)
@@ -225,7 +228,7 @@ class Generator:
         keys = [self.expression(type, scope, self.pick((0, 0, 1))) for type in types]
         count = self.pick((1, 2, 3))
         values = [self.aggregate(self.pick(AGGREGATE_TYPES), scope) for _ in range(count)]
-        above = _scope_of(values)
+        above = scope_of(values)
         if self.chance(0.3):
             values.append(self.expression(values[0].type, above, 2))
         having = None
@@ -242,7 +245,7 @@ class Generator:
         count = self.pick(self.query_sizes)
         source, scope, where = self.from_list(count, nesting)
         if self.chance(0.4 if count > 1 else 0.8):
-            where = _both(where, self.condition(scope, nesting))
+            where = both(where, self.condition(scope, nesting))
         if self.chance(0.35):
             keys, values, having = self.summary(scope)
         else:

@@ -10,6 +10,7 @@ from fuzz.generator import Generator
 from fuzz.judge import Judge
 from fuzz.reports import ReportGenerator
 from fuzz.settings import FIXED, random_settings
+from fuzz.statements import StatementGenerator
 from fuzz.tree import shrink
 from support.trino_memo import port_for_reading
 from support.twins import Twins
@@ -85,3 +86,18 @@ def test_random_reports(twins, collation, pytestconfig):
     tables.load(twins, seed)
     tables.load_federation(twins, seed)
     run(twins, collation, seed, count // 4, ReportGenerator)
+
+
+def test_random_statements(twins, collation, pytestconfig):
+    seed, count = pytestconfig.option.fuzz_seed, pytestconfig.option.fuzz_queries
+    tables.load(twins, seed)
+    run(twins, collation, seed, count // 2, StatementGenerator)
+
+
+@pytest.mark.sources("postgresql")
+@pytest.mark.parametrize("kind", [Generator, StatementGenerator])
+def test_random_queries_in_the_sources_locale(new_db, remote, source, kind, pytestconfig):
+    seed, count = pytestconfig.option.fuzz_seed, pytestconfig.option.fuzz_queries
+    with contextlib.closing(Twins(new_db(collation=source.collation), remote)) as twins:
+        tables.load(twins, seed)
+        run(twins, source.collation, seed, count // 2, kind)

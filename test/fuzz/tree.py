@@ -69,6 +69,7 @@ class Output:
     name: str
     direction: str = ""
     grouped: bool = False
+    is_decided: bool = False  # by the outputs before it, so that nothing need sort by it
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,34 +88,41 @@ class Select:
     prepared: bool = False
     locking: bool = False
     grouping: str = "{}"  # of the keys
+    distinct_on: int = 0  # so many of the first outputs, if the query is ordered
+    shared: "Select | None" = None  # the WITH query of that name
+    operation: str = "UNION"
+    other: "Select | None" = None  # the operation's right side
 
     def __str__(self):
         numbered = list(enumerate(self.outputs, 1))
         keys = ", ".join(str(number) for number, output in numbered if output.grouped)
+        select = "SELECT DISTINCT" if self.distinct else "SELECT"
+        if self.distinct_on and self.ordered:
+            firsts = ", ".join(str(number) for number, _ in numbered[: self.distinct_on])
+            select = f"SELECT DISTINCT ON ({firsts})"
+        order = [f"{number}{out.direction}" for number, out in numbered if not out.is_decided]
         clauses = {
-            "SELECT DISTINCT" if self.distinct else "SELECT": ", ".join(
-                f"{output.value} AS {output.name}" for output in self.outputs
-            ),
+            "WITH shared AS": self.shared and f"({self.shared})",
+            select: ", ".join(f"{output.value} AS {output.name}" for output in self.outputs),
             "FROM": self.source,
             "WHERE": self.where,
             "GROUP BY": keys and self.grouping.format(keys),
             "HAVING": self.having,
-            "ORDER BY": self.ordered
-            and ", ".join(f"{number}{output.direction}" for number, output in numbered)
-            + self.limit,
+            self.operation: self.other and f"({self.other})",
+            "ORDER BY": self.ordered and ", ".join(order) + self.limit,
             "FOR": self.locking and "SHARE",
         }
         return " ".join(f"{keyword} {clause}" for keyword, clause in clauses.items() if clause)
 
     def walk(self):
         yield self
-        for node in (*(o.value for o in self.outputs), self.source, self.where, self.having):
+        for node in (*(o.value for o in self.outputs), *(getattr(self, name) for name in PARTS)):
             if node:
                 yield from node.walk()
 
     def map(self, change):
         outputs = tuple(replace(out, value=out.value.map(change)) for out in self.outputs)
-        parts = {name: getattr(self, name) for name in ("source", "where", "having")}
+        parts = {name: getattr(self, name) for name in PARTS}
         changed = {name: node and node.map(change) for name, node in parts.items()}
         return replace(self, outputs=outputs, **changed)
 
@@ -136,20 +144,24 @@ class Select:
         return f"DEALLOCATE ALL; PREPARE q ({types}) AS {query}; EXECUTE q ({values})"
 
     def simpler(self):
+        # The outputs that decide the order of the others have to stay as they are.
+        is_keyed = self.ordered and any(output.is_decided for output in self.outputs)
         for name, absent in ABSENT.items():
             if getattr(self, name):
                 yield replace(self, **{name: absent})
-        if len(self.outputs) > 1:
+        if len(self.outputs) > 1 and not is_keyed:
             for index in range(len(self.outputs)):
                 yield replace(self, outputs=self.outputs[:index] + self.outputs[index + 1 :])
-        for name in ("source", "where", "having"):
+        for name in PARTS:
             if node := getattr(self, name):
                 yield from (replace(self, **{name: smaller}) for smaller in node.simpler())
-        for index, output in enumerate(self.outputs):
+        for index, output in enumerate(() if is_keyed else self.outputs):
             for smaller in output.value.simpler():
                 changed = replace(output, value=smaller)
                 yield replace(self, outputs=_replacing(self.outputs, index, changed))
 
+
+PARTS = ("shared", "source", "where", "having", "other")
 
 ABSENT = {
     "prepared": False,
@@ -159,6 +171,9 @@ ABSENT = {
     "having": None,
     "where": None,
     "distinct": False,
+    "distinct_on": 0,
+    "shared": None,
+    "other": None,
 }
 
 

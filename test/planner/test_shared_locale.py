@@ -116,7 +116,7 @@ def test_source_whose_locale_changes(alike, source):
         error = alike.foreign.error(statement)
         assert "default collation as it was imported" in error.message_primary, statement
         assert "federate_refresh" in error.message_hint
-    alike.check("SELECT * FROM w WHERE t = 'Öl'")
+    alike.check("SELECT * FROM w WHERE v = 'Öl'")
 
     alike.foreign.execute("SELECT * FROM federate_refresh('src')")
     alike.check("EXECUTE q", ordered=True)
