@@ -545,6 +545,8 @@ translate_aggregate(Scope *scope, Expr *expr)
 	Aggregate aggregate;
 	const char *name;
 
+	if (is_ordered_aggregate(scope, expr))
+		return translate_ordered_aggregate(scope, (Aggref *) expr);
 	if (!read_aggregate(scope, expr, &aggregate))
 		return NULL;
 

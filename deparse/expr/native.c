@@ -574,9 +574,9 @@ test_remote_array(Scope *scope, ScalarArrayOpExpr *expr)
 	element = linitial(args);
 	array = lsecond(args);
 	if (!comparison_of(expr->opno, &comparison) ||
-		comparison_orders(comparison) || type_is_enum(element->type) ||
-		element->foreign_text || array->foreign_text ||
-		op_volatile(expr->opno) != PROVOLATILE_IMMUTABLE)
+		(comparison_orders(comparison) && holds_text(element->type)) ||
+		type_is_enum(element->type) || element->foreign_text ||
+		array->foreign_text || op_volatile(expr->opno) != PROVOLATILE_IMMUTABLE)
 		return refuse(scope, "the array is not a value");
 
 	return remote_condition(sql_fill3(

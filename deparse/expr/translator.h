@@ -200,6 +200,10 @@ extern bool may_be_zero(Expr *divisor);
 extern RemoteExpr *round_to(Scope *scope, Operation operation, RemoteExpr *arg,
 							int64 scale);
 
+/* ordered_aggregate.c */
+extern bool is_ordered_aggregate(const Scope *scope, const Expr *expr);
+extern RemoteExpr *translate_ordered_aggregate(Scope *scope, Aggref *aggref);
+
 /* quotient.c */
 extern RemoteExpr *translate_quotient(Scope *scope, const Call *call);
 

@@ -22,6 +22,8 @@ AGGREGATES = [
     ("text", "mode() WITHIN GROUP (ORDER BY <text>)"),
     ("int", "rank(2) WITHIN GROUP (ORDER BY <int>)"),
     ("text", "string_agg(DISTINCT <text>, ',')"),
+    ("text", "array_agg(DISTINCT <text>)::text"),
+    ("text", "array_agg(DISTINCT <date>)::text"),
     ("int", "length(string_agg(<text>, ','))"),
     ("int", "cardinality(array_agg(<date>))"),
 ]

@@ -95,9 +95,10 @@ def test_random_statements(twins, collation, pytestconfig):
 
 
 @pytest.mark.sources("postgresql")
-@pytest.mark.parametrize("kind", [Generator, StatementGenerator])
+@pytest.mark.parametrize("kind", [Generator, StatementGenerator, ReportGenerator])
 def test_random_queries_in_the_sources_locale(new_db, remote, source, kind, pytestconfig):
     seed, count = pytestconfig.option.fuzz_seed, pytestconfig.option.fuzz_queries
     with contextlib.closing(Twins(new_db(collation=source.collation), remote)) as twins:
         tables.load(twins, seed)
+        tables.load_federation(twins, seed)
         run(twins, source.collation, seed, count // 2, kind)

@@ -32,6 +32,13 @@ SENT = [
     "SELECT id FROM w WHERE t ILIKE 'é%' OR v ~* '^ö' OR p ~ '^[[:upper:]]s' ORDER BY 1",
     "SELECT initcap(left(t, 1)), count(*) FROM w GROUP BY 1 ORDER BY 1",
     "SELECT max(x) FROM (SELECT lower(t) FROM w UNION SELECT p FROM w) u (x)",
+    "SELECT string_agg(t, ',' ORDER BY p DESC, id), array_agg(v ORDER BY v, id) FROM w",
+    "SELECT array_agg(DISTINCT c), string_agg(DISTINCT lower(t), '|') FROM w",
+    "SELECT array_agg(DISTINCT t ORDER BY t DESC NULLS LAST) FILTER (WHERE id < 12) FROM w",
+    "SELECT id % 2, mode() WITHIN GROUP (ORDER BY t) || max(p) FROM w GROUP BY 1 ORDER BY 1",
+    "SELECT percentile_disc('{0,0.5,1}'::float8[]) WITHIN GROUP (ORDER BY v) FROM w",
+    "SELECT percentile_cont(0.3) WITHIN GROUP (ORDER BY id DESC) FROM w",
+    "SELECT id FROM w WHERE 3 > ALL (ARRAY[id, nullif(id, 1)]) ORDER BY 1",
     "SELECT id FROM (SELECT id, rank() OVER (ORDER BY t) r FROM w) s WHERE r <= 3 ORDER BY r",
 ]
 

@@ -163,8 +163,7 @@ SELECT COUNT(*) FROM `s`.`item` r1 JOIN `s`.`sale` r2 ON ((r1.`name` = r2.`buyer
 SELECT COUNT(*) FROM `s`.`item` r1 LEFT JOIN (`s`.`sale` r2 JOIN `s`.`sale` r3 ON (r2.`amount` = r3.`id`)) ON (r2.`item_id` = r1.`id`);
 
 -- SELECT count(*) FROM item i FULL JOIN sale s ON s.item_id = i.id
-SELECT r1.`id` FROM `s`.`item` r1;
-SELECT r1.`item_id`, COUNT(*) FROM `s`.`sale` r1 GROUP BY r1.`item_id`;
+SELECT COUNT(*) FROM (SELECT 1 AS c1 FROM `s`.`item` r2 LEFT JOIN `s`.`sale` r3 ON (r3.`item_id` = r2.`id`) UNION ALL SELECT 1 AS c1 FROM `s`.`sale` r4 WHERE NOT EXISTS (SELECT 1 FROM `s`.`item` r5 WHERE (r4.`item_id` = r5.`id`))) s1;
 
 -- SELECT count(*) FROM item i WHERE EXISTS (SELECT FROM sale s WHERE s.item_id = i.id)
 SELECT COUNT(*) FROM `s`.`item` r1 WHERE EXISTS (SELECT 1 FROM `s`.`sale` r2 WHERE (r1.`id` = r2.`item_id`));
