@@ -74,7 +74,12 @@ keep_remote_tableoid(ForeignScanState *node)
 void
 edit_scan_plan(const RemoteScan *scan)
 {
-	hide_window_functions(castNode(ForeignScan, scan->node->ss.ps.plan));
-	if (scan->plan.settings->ctid_use == CTID_WITH_TABLEOID)
+	ForeignScan *plan = castNode(ForeignScan, scan->node->ss.ps.plan);
+
+	hide_window_functions(plan);
+
+	/* A scan of one table's groups has no open relation to take an OID from. */
+	if (scan->plan.settings->ctid_use == CTID_WITH_TABLEOID ||
+		(plan->fsSystemCol && plan->scan.scanrelid == 0))
 		keep_remote_tableoid(scan->node);
 }

@@ -449,8 +449,12 @@ scan_next_row(RemoteScan *scan)
 
 	if (scan->phase == SCAN_REPLAYING)
 	{
+		/* A row from disk is the slot's to free, after the row's context is reset. */
+		MemoryContext caller = MemoryContextSwitchTo(query_context(scan));
+
 		tuplestore_gettupleslot(scan->replay.rows, true, false,
 								scan->replay.slot);
+		MemoryContextSwitchTo(caller);
 		return scan->replay.slot;
 	}
 	if (!scan_has_row(scan, !scan->node->ss.ps.async_capable))

@@ -72,4 +72,7 @@ class ReportGenerator(FederatedGenerator):
             columns = tuple(replace(output, grouped=False) for output in outputs[: len(keys)])
             return replace(query, outputs=columns, having=None, distinct=True)
         sets = self.pick(["{}"] * 6 + ["ROLLUP ({})", "CUBE ({})"])
-        return replace(query, grouping=sets, prepared=self.chance(0.1))
+
+        # Before 18, PostgreSQL does not sort by a constant key that a grouping set makes NULL.
+        ordered = query.ordered and sets == "{}"
+        return replace(query, grouping=sets, ordered=ordered, prepared=self.chance(0.1))

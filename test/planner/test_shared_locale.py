@@ -5,6 +5,7 @@ import contextlib
 import pytest
 
 from support.icu import require_icu
+from support.source import Remote
 from support.twins import Twins
 
 pytestmark = pytest.mark.sources("postgresql")
@@ -137,3 +138,23 @@ def test_jsonb_sorts_by_the_shared_locale(alike):
     alike.adopt({"j": rows})
     query = "SELECT j FROM j ORDER BY j LIMIT 9"
     assert len(alike.check(query, ordered=True)) == alike.explain(query).remote_rows
+
+
+@pytest.mark.parametrize(("local", "is_sent"), [("sv-SE", True), ("de-DE", False)])
+def test_databases_that_use_icu(postgres, source, local, is_sent):
+    require_icu()
+    create = "CREATE DATABASE icu TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE '{}' OWNER {}"
+    source.admin(create.format("sv-SE", source.user))
+    postgres.admin.execute(create.format(local, "postgres"))
+    with contextlib.ExitStack() as cleanup:
+        cleanup.callback(source.drop_database, "icu")
+        cleanup.callback(postgres.drop_database, "icu")
+        far = Remote(source, "icu", cleanup.enter_context(source.connect("icu")))
+        fill(far)
+        db = postgres.connect("icu")
+        db.execute("CREATE EXTENSION federate_fdw")
+        twins = cleanup.enter_context(contextlib.closing(Twins(db, far)))
+        twins.adopt({"w": ROWS})
+        for query in SENT:
+            twins.check(query, ordered=True)
+        assert twins.explain(TOP_N).remote_rows == (5 if is_sent else len(ROWS))
