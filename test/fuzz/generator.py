@@ -15,7 +15,8 @@ AGGREGATE_TYPES = [type for type in grammar.TYPES if type in grammar.AGGREGATES]
 
 # PostgreSQL locks no rows in a query with these.
 UNLOCKABLE = re.compile(
-    r"DISTINCT|OVER|UNION|INTERSECT|EXCEPT|(LEFT|RIGHT|FULL) JOIN|(count|sum|avg|min|max|bool_\w+)\("
+    r"DISTINCT|OVER|UNION|INTERSECT|EXCEPT|(LEFT|RIGHT|FULL) JOIN"
+    r"|(count|sum|avg|min|max|bool_\w+)\("
 )
 
 

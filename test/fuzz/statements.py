@@ -42,7 +42,9 @@ class StatementGenerator(Generator):
         """Half of the joins are on a key, so that the source has an index for them."""
         if not (left.tables and right.tables) or self.chance(0.5):
             return super().match(left, right)
-        sides = (f"{self.pick(scope.tables)}.{self.pick(INDEXED['int'])}" for scope in (left, right))
+        sides = (
+            f"{self.pick(scope.tables)}.{self.pick(INDEXED['int'])}" for scope in (left, right)
+        )
         return Node("bool", "({} = {})", tuple(Node("int", side) for side in sides))
 
     def condition(self, scope, nesting):
@@ -88,11 +90,16 @@ class StatementGenerator(Generator):
         keys = len(values)
         for _ in range(self.pick((1, 1, 2))):
             table, added = super().relation(0)
-            link = Node("bool", f"{self.pick(scope.tables)}.{self.pick('ij')} = {added.tables[0]}.id")
+            link = Node(
+                "bool", f"{self.pick(scope.tables)}.{self.pick('ij')} = {added.tables[0]}.id"
+            )
             join, *sides = self.pick(
                 [("JOIN", source, table), ("JOIN", table, source), ("LEFT JOIN", source, table)]
             )
-            source, scope = Node("from", f"({{}} {join} {{}} ON {{}})", (*sides, link)), scope + added
+            source, scope = (
+                Node("from", f"({{}} {join} {{}} ON {{}})", (*sides, link)),
+                scope + added,
+            )
             values.append(self.leaf(self.pick(grammar.TYPES), added))
         outputs = tuple(
             Output(value, f"c{index}", self.pick(grammar.DIRECTIONS), is_decided=index >= keys)

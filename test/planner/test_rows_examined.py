@@ -19,7 +19,7 @@ NAMES += ["\u212aiss", "k\u0130ss", "k\u0131ss", "ki\u017fs", "kiß"]
 NARROW = {"ascii_general_ci": "ascii", "latin1_swedish_ci": "latin1"}
 CASELESS = [*NARROW, "utf8mb3_general_ci", "utf8mb3_unicode_ci", "utf8mb4_general_ci"]
 CASELESS += ["utf8mb4_unicode_ci", "utf8mb4_unicode_520_ci"]
-NEWEST = {"mariadb": "utf8mb4_uca1400_ai_ci", "mysql": "utf8mb4_0900_ai_ci"}
+NEWEST = {"mariadb": ["utf8mb4_uca1400_ai_ci"], "mysql": ["utf8mb4_0900_ai_ci"]}
 
 READS = """SELECT sum(n)
     FROM federate_query('src', 'SHOW SESSION STATUS LIKE ''Handler_read%''') s (name text, n int)"""
@@ -49,8 +49,7 @@ def load_names(twins, table, collation):
 
 
 def test_change_of_case_uses_an_index_that_ignores_case(twins, source):
-    newest = [collation for name, collation in NEWEST.items() if source.name.startswith(name)]
-    for collation in CASELESS + newest:
+    for collation in CASELESS + NEWEST.get(source.name, []):
         load_names(twins, collation, collation)
         for test in (
             "lower(t) = 'kiss'",
@@ -88,7 +87,9 @@ def test_change_of_case_under_icu(db, remote):
     require_icu()
     twins = Twins(db, remote)
     load_names(twins, "t", "utf8mb4_general_ci")
-    assert ("kiß",) in twins.check("""SELECT t FROM t WHERE upper(t COLLATE "und-x-icu") = 'KISS'""")
+    assert ("kiß",) in twins.check(
+        """SELECT t FROM t WHERE upper(t COLLATE "und-x-icu") = 'KISS'"""
+    )
     assert twins.check("""SELECT t FROM t WHERE lower(t COLLATE "tr-x-icu") = 'kiss'""")
     twins.close()
 

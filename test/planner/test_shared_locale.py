@@ -44,8 +44,16 @@ SENT = [
 ]
 
 
+@pytest.fixture(autouse=True)
+def tells_its_version(source):
+    if source.server.admin.connection.info.server_version < 150000:
+        pytest.skip("the source cannot tell the version of its default collation")
+
+
 def fill(remote):
-    remote.execute(f"CREATE TABLE w ({COLUMNS}); CREATE INDEX ON w (t); CREATE INDEX ON w (lower(t))")
+    remote.execute(
+        f"CREATE TABLE w ({COLUMNS}); CREATE INDEX ON w (t); CREATE INDEX ON w (lower(t))"
+    )
     remote.client.cursor().executemany("INSERT INTO w VALUES (%s, %s, %s, %s, %s)", ROWS)
     remote.execute("ANALYZE w")
 
