@@ -145,6 +145,7 @@ extern Sql *instant_bounds(Scope *scope, Comparison comparison, Expr *expr,
 /* key.c */
 extern bool collation_equates_bytes(Scope *scope, Oid collation);
 extern bool collation_cases_ascii(Scope *scope, Oid collation);
+extern bool collation_keeps_length(Operation case_change, Oid collation);
 extern bool collation_is_c(Oid collation);
 extern Sql *sort_key_by_rules(Scope *scope, const RemoteExpr *expr,
 							  Oid collation);
@@ -158,6 +159,10 @@ extern char *constant_text(Expr *expr);
 extern bool constant_count(Expr *expr, int64 *value);
 extern Expr *make_text_constant(const char *string);
 extern Expr *make_integer_constant(int32 value);
+
+/* locale.c */
+extern const char *local_locale(void);
+extern bool source_shares_collation(const Scope *scope, Oid collation);
 
 /* logic.c */
 extern bool may_combine(Scope *scope, bool filter);
@@ -194,6 +199,10 @@ extern RemoteExpr *multiply_by(Scope *scope, RemoteExpr *number, Datum factor);
 extern bool may_be_zero(Expr *divisor);
 extern RemoteExpr *round_to(Scope *scope, Operation operation, RemoteExpr *arg,
 							int64 scale);
+
+/* ordered_aggregate.c */
+extern bool is_ordered_aggregate(const Scope *scope, const Expr *expr);
+extern RemoteExpr *translate_ordered_aggregate(Scope *scope, Aggref *aggref);
 
 /* quotient.c */
 extern RemoteExpr *translate_quotient(Scope *scope, const Call *call);

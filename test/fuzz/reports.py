@@ -22,6 +22,8 @@ AGGREGATES = [
     ("text", "mode() WITHIN GROUP (ORDER BY <text>)"),
     ("int", "rank(2) WITHIN GROUP (ORDER BY <int>)"),
     ("text", "string_agg(DISTINCT <text>, ',')"),
+    ("text", "array_agg(DISTINCT <text>)::text"),
+    ("text", "array_agg(DISTINCT <date>)::text"),
     ("int", "length(string_agg(<text>, ','))"),
     ("int", "cardinality(array_agg(<date>))"),
 ]
@@ -70,4 +72,7 @@ class ReportGenerator(FederatedGenerator):
             columns = tuple(replace(output, grouped=False) for output in outputs[: len(keys)])
             return replace(query, outputs=columns, having=None, distinct=True)
         sets = self.pick(["{}"] * 6 + ["ROLLUP ({})", "CUBE ({})"])
-        return replace(query, grouping=sets, prepared=self.chance(0.1))
+
+        # Before 18, PostgreSQL does not sort by a constant key that a grouping set makes NULL.
+        ordered = query.ordered and sets == "{}"
+        return replace(query, grouping=sets, ordered=ordered, prepared=self.chance(0.1))
