@@ -142,7 +142,7 @@ peer_option_hint(const char *name, int places)
 		{" init_command options ",
 		 "Use the option \"session_settings\", as in 'name=value, name=value'."},
 		{" extensions ",
-		 "Functions on an extension's types are sent without it. Declare any other with federate_map_function()."},
+		 "Leave it out: functions on an extension's types are sent. Declare any other with federate_map_function()."},
 		{" use_remote_estimate fdw_startup_cost fdw_tuple_cost analyze_sampling ",
 		 DROP(
 			 "an import records the source's estimates, and ANALYZE samples there")},

@@ -353,3 +353,16 @@ def test_every_type_comes_through_a_batch_unchanged(db, remote):
         assert answer(db, sql) == alone, type
         batched += isinstance(alone, list) and db.explain(sql).remote_statements == 2
     assert batched > len(tables.types) / 2
+
+
+@batching
+def test_a_repeated_statement_may_have_a_with_query(store):
+    store.check(
+        """SELECT k, (WITH w AS (SELECT id, kind FROM items WHERE basket = k)
+                      SELECT count(*) FROM w a JOIN w b USING (kind)) FROM here WHERE k < 30"""
+    )
+    store.check(
+        """WITH w AS (SELECT basket, max(kind) AS top FROM items GROUP BY 1)
+           SELECT k, (SELECT count(*) FROM w a JOIN w b USING (top) WHERE a.basket = k)
+           FROM here WHERE k < 30"""
+    )
