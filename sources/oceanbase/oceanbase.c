@@ -36,13 +36,19 @@ static const TypeRule oceanbase_types[] = {
 };
 
 /* An interval's count has only 32 bits. */
-#define SHIFTED \
-	"($1 + INTERVAL ($2 DIV 60000000) MINUTE + " \
-	"INTERVAL ($2 % 60000000) MICROSECOND)"
+#define PLUS_MICROSECONDS(time, count) \
+	"(" time " + INTERVAL (" count " DIV 60000000) MINUTE + " \
+	"INTERVAL (" count " % 60000000) MICROSECOND)"
+#define SHIFTED PLUS_MICROSECONDS("$1", "$2")
+#define EPOCH_PLUS(seconds) \
+	PLUS_MICROSECONDS("TIMESTAMP '1970-01-01 00:00:00'", \
+					  "CAST(" seconds " * 1000000 AS SIGNED)")
 
 static const Rule oceanbase_rules[] = {
 	{OP_ADD_MICROSECONDS, CLASS_TIMESTAMP, SHIFTED,
 	 "$1 IS NOT NULL AND IFNULL(YEAR(" SHIFTED "), 0) = 0"},
+	{OP_READ, CLASS_TIMESTAMPTZ, EPOCH_PLUS("$1")},
+	{OP_WALL_TIME, CLASS_TIMESTAMPTZ, EPOCH_PLUS("($1 + $2)")},
 	{OP_NONE},
 };
 

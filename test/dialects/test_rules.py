@@ -112,6 +112,8 @@ def test_every_rule(db, remote):
     differences = []
     for operation, kind, template in rules:
         table = tables.get((operation, kind)) or tables.get(kind)
+        if kind == "uuid" and not table:
+            continue  # only a column with stored_as has that class here
         sent[operation, template] |= False
         if table and not (operation in ("min", "max") and kind in NO_EXTREMES):
             try:

@@ -15,6 +15,7 @@ from values.test_round_trips import Tables
 OUTER = 300
 KEYS = Table("keys", {"k": "integer"}, [(n,) for n in range(1, OUTER + 1)], key=("k",))
 
+pytestmark = pytest.mark.sources("mysql", "postgresql", "sqlite")
 batching = pytest.mark.sources("mysql", "postgresql")
 
 # Each has the outer rows "o".
@@ -40,6 +41,12 @@ FORMS = [
     "SELECT k, count(*), (SELECT word FROM items WHERE id = k) FROM {o} o GROUP BY k",
 ]
 LOOK_UP = "(SELECT max(id) FROM items WHERE basket = k)"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def not_on_oceanbase(source_kind):
+    if source_kind.name == "oceanbase":
+        pytest.skip("OceanBase gets no batches")
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import pytest
 from support.icu import require_icu
 from support.twins import Twins
 
-pytestmark = pytest.mark.sources("mariadb", "mysql")
+pytestmark = [pytest.mark.sources("mysql"), pytest.mark.needs("charsets")]
 
 ROWS = 3000
 FEW = 60

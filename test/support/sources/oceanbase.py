@@ -23,6 +23,10 @@ class OceanBase(MariaDB):
         self.admin("CREATE USER %s@'%%' IDENTIFIED BY %s", self.user, self.password)
         self.admin("GRANT ALL ON `%%`.* TO %s@'%%'", self.user)
 
+    def prepared(self, database):
+        """It has no XA RECOVER, and the wrapper prepares nothing there."""
+        return []
+
     def start(self):
         python = cache.pypi("seekdb-1.4", "pylibseekdb==1.4.*") / "bin/python"
         script = sandbox.share(sandbox.CHECKOUT / "test/tools/serve_seekdb.py")
