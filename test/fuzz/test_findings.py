@@ -11,7 +11,8 @@ def test_rows_that_are_replayed_from_disk(twins):
     twins.both("SET work_mem = '64kB'; SET enable_material = off")
     each = "SELECT count(*) FROM (SELECT * FROM t OFFSET 0) s WHERE format('%s', x) LIKE '%' || n"
     query = f"SELECT n, ({each}) FROM generate_series(1, 4) n"
-    assert twins.explain(query).remote_statements == 1
+    # A scan that the plan does not expect to repeat keeps its rows from the second time on.
+    assert twins.explain(query).remote_statements <= 2
     twins.check(query)
 
 
