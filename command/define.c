@@ -107,6 +107,7 @@ use_type_of_same_name(LocalColumn *column, const RemoteColumn *remote,
 	bool is_builtin = mapped->rule->read == NULL;
 	int32 base_typmod = -1;
 	Oid base;
+	bool needs_base;
 
 	if (!OidIsValid(type))
 	{
@@ -129,13 +130,9 @@ use_type_of_same_name(LocalColumn *column, const RemoteColumn *remote,
 	base = getBaseTypeAndTypmod(type, &base_typmod);
 	if (is_builtin && (base != mapped->type || base_typmod != mapped->typmod))
 		return;
-	if (base == type || remote->fill == FILL_NULL)
-	{
-		base = type;
-		base_typmod = typmod;
-	}
-	column->type = base;
-	column->typmod = base_typmod;
+	needs_base = base != type && remote->fill != FILL_NULL;
+	column->type = needs_base ? base : type;
+	column->typmod = needs_base ? base_typmod : typmod;
 }
 
 /*

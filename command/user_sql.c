@@ -285,8 +285,11 @@ bind_parameters(const UserSql *sql, bool numbered, int nparams, char **literals,
 			errhint("Write $1, $2 and so on where the values belong, "
 					"outside any quotes."));
 	if (literals != NULL)
+	{
 		*parameters = NIL;
-	if (!numbered || literals != NULL)
+		return rewritten;
+	}
+	if (!numbered)
 		return rewritten;
 
 	*parameters = NIL;
