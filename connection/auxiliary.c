@@ -1,11 +1,11 @@
 /*-------------------------------------------------------------------------
  *
  * auxiliary.c
- *	  Short-lived connections that ask a source about other sessions.
+ *	  Short-lived connections beside a user mapping's own.
  *
- * They serve recovery, the search for deadlocks, and the question whether a
- * COMMIT worked.  Such a connection tries one host once, runs each statement in
- * a transaction of its own, and does not count against max_connections.  A
+ * They serve recovery, the search for deadlocks, the question whether a COMMIT
+ * worked, and assistant.c.  Such a connection tries one host once, takes no part
+ * in the local transaction, and does not count against max_connections.  A
  * failure of the source is returned to the caller and not raised.
  *
  *-------------------------------------------------------------------------
@@ -60,7 +60,7 @@ set_up(Connection *conn)
  * caller must destroy it in either case.
  */
 Connection *
-auxiliary_open(Remote remote, int host)
+auxiliary_connect(Remote remote, int host)
 {
 	Connection *conn = connection_create(remote, CONNECTION_AUXILIARY);
 
@@ -75,6 +75,15 @@ auxiliary_open(Remote remote, int host)
 	connect_begin(conn, host);
 	while (connect_poll(conn) == DRIVER_WAIT)
 		connection_wait(conn, NEVER);
+	return conn;
+}
+
+/* Does the same, and makes each statement a transaction of its own. */
+Connection *
+auxiliary_open(Remote remote, int host)
+{
+	Connection *conn = auxiliary_connect(remote, host);
+
 	if (conn->link != NULL)
 		set_up(conn);
 	return conn;
@@ -102,4 +111,13 @@ auxiliary_run(Connection *conn, const char *sql, List **rows)
 
 	activity_start_one(conn, ACTIVITY_VERIFY, STATEMENT_COMMAND, sql);
 	return collect_rows(conn, rows);
+}
+
+/* Runs a script on an open link, and returns false if it failed. */
+bool
+auxiliary_run_script(Connection *conn, Script *script)
+{
+	Assert(conn->purpose == CONNECTION_AUXILIARY);
+	activity_start(conn, ACTIVITY_VERIFY, script);
+	return collect_rows(conn, NULL);
 }

@@ -527,9 +527,11 @@ extern void reaper_unpark(Connection *conn);
 extern bool reaper_holds_link(const Connection *conn);
 
 /* auxiliary.c */
+extern Connection *auxiliary_connect(Remote remote, int host);
 extern Connection *auxiliary_open(Remote remote, int host);
 extern Connection *auxiliary_open_beside(const Connection *conn);
 extern bool auxiliary_run(Connection *conn, const char *sql, List **rows);
+extern bool auxiliary_run_script(Connection *conn, Script *script);
 
 /* session.c */
 extern void script_add_set_up(Script *script, Connection *conn);

@@ -151,4 +151,8 @@ extern bool queue_run_ahead(Connection *conn);
 extern void queue_leave(Stream *stream, StreamState state);
 extern void queue_drop(void *arg);
 
+/* stream.c */
+extern Stream *stream_enqueue(Connection *conn, const Request *request,
+							  RemoteUsage *usage);
+
 #endif /* FEDERATE_CONNECTION_QUEUE_H */

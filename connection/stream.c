@@ -111,13 +111,30 @@ check_worker_can_read(Connection *conn, const Request *request)
 	conn->local.leader_is_checked = true;
 }
 
+/* Puts a request into a connection's queue, and sends it if it has its turn. */
+Stream *
+stream_enqueue(Connection *conn, const Request *request, RemoteUsage *usage)
+{
+	Stream *stream = create_stream(request, usage);
+
+	stream->conn = conn;
+	dlist_push_tail(&conn->local.queue, &stream->node);
+
+	stream->in_call = true;
+	if (may_write(request))
+		send_whole(stream);
+	else if (queue_is_first(stream))
+		queue_poll(stream);
+	stream->in_call = false;
+	return stream;
+}
+
 Stream *
 stream_open(Remote remote, const Request *given, RemoteUsage *usage)
 {
 	Request completed = *given;
 	const Request *request = &completed;
 	Connection *conn;
-	Stream *stream;
 
 	if (before_stream_hook != NULL)
 		before_stream_hook(remote, may_write(request));
@@ -138,18 +155,7 @@ stream_open(Remote remote, const Request *given, RemoteUsage *usage)
 	barrier_await_source(conn);
 	recovery_await(conn);
 	statement_complete_request(conn, remote, &completed);
-
-	stream = create_stream(request, usage);
-	stream->conn = conn;
-	dlist_push_tail(&conn->local.queue, &stream->node);
-
-	stream->in_call = true;
-	if (may_write(request))
-		send_whole(stream);
-	else if (queue_is_first(stream))
-		queue_poll(stream);
-	stream->in_call = false;
-	return stream;
+	return stream_enqueue(conn, request, usage);
 }
 
 /* Returns whether stream_next can answer without the link. */

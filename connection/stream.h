@@ -25,6 +25,7 @@
 struct EState;
 struct SnapshotData;
 
+typedef struct Assistant Assistant;
 typedef struct Stream Stream;
 
 /* A Remote says whose connection to use. */
@@ -249,6 +250,21 @@ extern void remotes_run_ahead(const Remote *remotes, int count);
  * snapshot.
  */
 extern void remote_begin_with(Remote remote, const char *sql);
+
+/*
+ * Opens a second session, which runs "import" and then "probe" to share the
+ * role's snapshot and take a scan's locks.  Returns NULL if it cannot do that at
+ * once.  The session ends with the memory context at the latest.
+ */
+extern Assistant *assistant_call(Remote remote, const char *import,
+								 const char *probe, MemoryContext context);
+
+/* Starts a read on the assistant's session, as stream_open does. */
+extern Stream *assistant_read(Assistant *assistant, const Request *request,
+							  RemoteUsage *usage);
+
+/* Ends the session, after setting the rows of its open streams aside. */
+extern void assistant_dismiss(Assistant *assistant);
 
 /* Returns the driver that serves the source. Never connects. */
 extern const Driver *remote_driver(Remote remote);

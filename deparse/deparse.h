@@ -275,7 +275,8 @@ extern char *sql_render(Product product, const Sql *sql,
 						NullableDatum *parameters);
 
 /* Shows parameters as $1, $2 and so on. */
-extern char *sql_outline(Product product, const Sql *sql);
+extern char *sql_outline(Product product, const Sql *sql,
+						 bool hides_optional_conds);
 
 /* Returns false if one of the clauses has operators of its own. */
 extern bool sort_keys_from_clauses(List *clauses, List *tlist, List **keys);

@@ -186,9 +186,9 @@ typedef struct ScanPlan
 	List *ctids;	   /* of CtidAssumption */
 
 	List *filter_columns; /* of FilterColumn; NIL without a runtime filter */
-	Node *split;		  /* a SplitPlan; NULL unless the scan is parallel */
-	Node *late_locks;	  /* a LateLockPlan; or NULL */
-	List *branch;		  /* a BranchPlan; NIL unless it may be repeated */
+	Node *split;	  /* a SplitPlan; NULL unless it may be read in pieces */
+	Node *late_locks; /* a LateLockPlan; or NULL */
+	List *branch;	  /* a BranchPlan; NIL unless it may be repeated */
 
 	List *relids; /* the OIDs of its tables */
 
@@ -308,7 +308,7 @@ extern const CustomScanMethods finish_aggregate_methods;
 extern const CustomScanMethods repeat_rows_methods;
 
 /*
- * These are the indexes of the optional conditions that restrict a parallel
+ * These are the indexes of the optional conditions that restrict a
  * scan to one piece of its table.
  */
 typedef struct Cuts
@@ -318,7 +318,7 @@ typedef struct Cuts
 	int first; /* "before" for the first piece, which also gets the NULLs */
 } Cuts;
 
-/* This lists the ways in which a parallel scan may divide its table. */
+/* This lists the ways in which a scan may divide its table. */
 typedef struct SplitPlan
 {
 	bool shares_snapshot;

@@ -2,13 +2,29 @@
 
 import statistics
 from collections.abc import Iterator
+from urllib.parse import quote
 
 from bench import bare, measure
 from bench.lab import Lab, Route
 from bench.result import Result, flat_memory
+from support import cache, sandbox
 
 SCAN = "SELECT * FROM lineitem"
 LOOK_UP = "SELECT * FROM customer WHERE c_custkey = {}"
+
+DUCKDB = "1.5.5"
+
+# The count of each column makes DuckDB fetch them all, and keep no row.
+DUCKDB_SCAN = """
+import duckdb, duckdb_extension_postgres_scanner as scanner, pathlib, sys, time
+db = duckdb.connect(config={"autoinstall_known_extensions": False})
+db.load_extension(str(next(pathlib.Path(scanner.__file__).parent.rglob("*.duckdb_extension"))))
+db.execute(f"ATTACH '{sys.argv[1]}' AS source (TYPE postgres, READ_ONLY)")
+db.execute("SELECT * FROM source.lineitem LIMIT 1").fetchall()
+start = time.perf_counter()
+counts = db.execute("SELECT count(COLUMNS(*)) FROM source.lineitem").fetchone()
+print(min(counts), time.perf_counter() - start)
+"""
 
 
 def _routes(lab: Lab) -> list[Route]:
@@ -33,6 +49,23 @@ def scan(lab: Lab) -> Iterator[Result]:
     work = "Scan of lineitem on PostgreSQL"
     yield Result(work, ours, peer, limit, faster=2.2, within=1.1, headline=True)
     yield _memory(lab, routes[0], "libpq")
+
+
+def duckdb_scanner(lab: Lab) -> Iterator[Result]:
+    """DuckDB reads ranges of the table's blocks on several connections."""
+    packages = (f"{name}=={DUCKDB}" for name in ("duckdb", "duckdb-extension-postgres-scanner"))
+    python = cache.pypi(f"duckdb-scanner-{DUCKDB}", *packages) / "bin/python"
+    source = lab.postgresql.source
+    login = f"{source.user}:{quote(source.password, safe='')}"
+    url = f"postgresql://{login}@{source.host}:{source.port}/{lab.postgresql.name}"
+
+    def run() -> tuple[int, float]:
+        rows, seconds = sandbox.run(python, "-c", DUCKDB_SCAN, url).split()[-2:]
+        return int(rows), float(seconds)
+
+    peer = measure.bare_client(run, lab.lineitems)
+    ours = measure.scan(lab.ours(lab.postgresql).imported(["lineitem"]), SCAN, lab.lineitems)
+    yield Result("Scan of lineitem on PostgreSQL; peer: DuckDB's scanner", ours, peer, faster=1)
 
 
 def look_ups(lab: Lab) -> Iterator[Result]:
@@ -81,4 +114,4 @@ def sqlite(lab: Lab) -> Iterator[Result]:
     yield _memory(lab, route, "SQLite")
 
 
-CASES = [scan, look_ups, psqlodbc, mariadb_odbc, sqlite]
+CASES = [scan, duckdb_scanner, look_ups, psqlodbc, mariadb_odbc, sqlite]

@@ -60,6 +60,7 @@ typedef struct Renderer
 
 	/* Parameters are shown as $n, for EXPLAIN. */
 	bool outline;
+	bool hides_optional_conds;
 	NullableDatum *parameters;
 	StringInfoData text;
 	bool has_no_rows;
@@ -312,7 +313,7 @@ render_optional_conds(Renderer *renderer, const Placeholder *placeholder,
 
 	for (int i = 1; i < list_length(parts); i++)
 	{
-		NullableDatum unknown = {0};
+		NullableDatum unknown = {0, renderer->hides_optional_conds};
 
 		if (render_optional_cond(
 				renderer, keyword, list_nth(parts, i),
@@ -383,9 +384,11 @@ sql_render(Product product, const Sql *sql, NullableDatum *parameters)
 }
 
 char *
-sql_outline(Product product, const Sql *sql)
+sql_outline(Product product, const Sql *sql, bool hides_optional_conds)
 {
-	Renderer renderer = {.product = product, .outline = true};
+	Renderer renderer = {.product = product,
+						 .outline = true,
+						 .hides_optional_conds = hides_optional_conds};
 
 	initStringInfo(&renderer.text);
 	render(&renderer, sql);

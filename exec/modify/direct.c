@@ -184,7 +184,8 @@ federateExplainDirectModify(ForeignScanState *node, ExplainState *es)
 			direct_outline(scan->plan.sql, stored_columns(table),
 						   castNode(ForeignScan, node->ss.ps.plan)->fdw_exprs);
 
-		ExplainPropertyText("Remote SQL", sql_outline(table->product, sql), es);
+		ExplainPropertyText("Remote SQL",
+							sql_outline(table->product, sql, false), es);
 	}
 	if (es->analyze)
 		explain_usage(&scan->usage, es);

@@ -119,10 +119,13 @@ federateExplainForeignScan(ForeignScanState *node, ExplainState *es)
 	if (scan->pieces > 0)
 		ExplainPropertyInteger("Pieces", NULL, scan->pieces, es);
 
+	/* A tandem is decided on at run time, so its cuts are left out. */
 	if (es->verbose)
-		ExplainPropertyText(
-			"Remote SQL",
-			sql_outline(scan_product(scan->plan.settings), scan->plan.sql), es);
+		ExplainPropertyText("Remote SQL",
+							sql_outline(scan_product(scan->plan.settings),
+										scan->plan.sql,
+										may_run_in_tandem(scan)),
+							es);
 	explain_local_work(scan, es);
 	if (es->analyze)
 		explain_usage(&scan->usage, es);

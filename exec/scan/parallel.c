@@ -22,8 +22,7 @@
 #include "catalog/pg_type.h"
 #include "compat.h"
 #include "connection/stream.h"
-#include "dialect/dialect.h"
-#include "exec/scan/remote_scan.h"
+#include "exec/scan/pieces.h"
 #include "miscadmin.h"
 #include "optimizer/optimizer.h"
 #include "plan/planner.h"
@@ -31,7 +30,6 @@
 #include "storage/latch.h"
 #include "storage/proc.h"
 #include "utils/builtins.h"
-#include "utils/rel.h"
 #include "utils/wait_event.h"
 
 /* More pieces even out the work, but each takes a round trip. */
@@ -50,7 +48,7 @@
  */
 struct SharedSplit
 {
-	char snapshot[NAMEDATALEN]; /* empty if there is none */
+	SharedSnapshot snapshot;
 	Cuts cuts;
 	Oid type; /* of their values */
 	double low;
@@ -60,66 +58,11 @@ struct SharedSplit
 	pg_atomic_uint32 next_piece;
 };
 
-static const SplitPlan *
-split_plan(const RemoteScan *scan)
-{
-	return unpack_struct(scan->plan.split);
-}
-
-static const TableMetadata *
-table_of(const RemoteScan *scan)
-{
-	return table_metadata(RelationGetRelid(scan->node->ss.ss_currentRelation),
-						  scan->remote.userid);
-}
-
-static char *
-string_literal(const Dialect *dialect, const char *text)
-{
-	StringInfoData literal;
-
-	initStringInfo(&literal);
-	append_string(&literal, dialect, text);
-	return literal.data;
-}
-
-/*
- * Exports the leader's remote snapshot, and learns the table's size in blocks.
- * Returns false if the source has no room for workers just now.
- */
-static bool
-export_snapshot(const RemoteScan *scan, SharedSplit *shared, double *blocks)
-{
-	const Dialect *dialect = scan_product(scan->plan.settings).dialect;
-	const TableMetadata *table = table_of(scan);
-	Request request = {{STATEMENT_COMMAND}, .outside_savepoints = true};
-	CatalogScan answer = {.nfields = NUM_SHARE_FIELDS};
-	StringInfoData name;
-
-	/* Workers might wait for a session that only the leader can give back. */
-	if (remote_is_pooled(scan->remote))
-		return false;
-
-	initStringInfo(&name);
-	append_table_name(&name, dialect, table->schema, table->name);
-	request.statement.sql = fill_template(
-		dialect->sharing->export_snapshot,
-		table->query ? "NULL" : string_literal(dialect, name.data), NULL);
-
-	answer.stream = stream_open(scan->remote, &request, NULL);
-	while (catalog_scan_next(&answer))
-	{
-		strlcpy(shared->snapshot, answer.fields[SHARE_SNAPSHOT], NAMEDATALEN);
-		*blocks = number_field(&answer, SHARE_BLOCKS, 0);
-	}
-	return shared->snapshot[0] != '\0';
-}
-
 /* Asks the source for the lowest and the highest value of the key. */
 static void
 find_key_span(const RemoteScan *scan, SharedSplit *shared)
 {
-	const TableMetadata *table = table_of(scan);
+	const TableMetadata *table = scanned_table(scan);
 	CatalogScan answer = catalog_scan_sql(
 		scan->remote,
 		deparse_span(table, &table->columns[split_plan(scan)->key - 1]), 2);
@@ -161,18 +104,17 @@ static uint32
 cut_table(const RemoteScan *scan, SharedSplit *shared, int processes)
 {
 	const SplitPlan *plan = split_plan(scan);
-	double blocks = 0;
 
 	if (processes == 1 || !remote_view_is_sharable(scan->remote) ||
 		IsolationIsSerializable() ||
-		(plan->shares_snapshot && !export_snapshot(scan, shared, &blocks)))
+		(plan->shares_snapshot && !export_snapshot(scan, &shared->snapshot)))
 		return 1;
 
-	if (plan->by_block.from != NO_CONDITION && blocks > 0)
+	if (plan->by_block.from != NO_CONDITION && shared->snapshot.blocks > 0)
 	{
 		shared->cuts = plan->by_block;
 		shared->type = INT8OID;
-		shared->high = blocks;
+		shared->high = shared->snapshot.blocks;
 		return count_pieces(scan, shared, processes, true);
 	}
 	if (plan->by_key.from == NO_CONDITION)
@@ -206,7 +148,7 @@ federateInitializeDSMForeignScan(ForeignScanState *node,
 	scan->split = shared;
 	scan->pieces = shared->pieces;
 
-	if (!OidIsValid(shared->type) && shared->snapshot[0] == '\0')
+	if (!OidIsValid(shared->type) && shared->snapshot.name[0] == '\0')
 		ReinitializeParallelWorkers(context, 0);
 }
 
@@ -227,19 +169,16 @@ federateInitializeWorkerForeignScan(ForeignScanState *node, shm_toc *contents,
 									void *space)
 {
 	RemoteScan *scan = node->fdw_state;
-	const Dialect *dialect = scan_product(scan->plan.settings).dialect;
 
 	scan->split = space;
-	if (scan->split->snapshot[0] != '\0')
-		remote_begin_with(
-			scan->remote,
-			fill_template(dialect->sharing->import_snapshot,
-						  string_literal(dialect, scan->split->snapshot),
-						  NULL));
+	if (scan->split->snapshot.name[0] != '\0')
+		remote_begin_with(scan->remote,
+						  import_statement(scan, &scan->split->snapshot));
 }
 
 /*
  * Returns the value at which a piece begins. A later piece never begins lower.
+ * The first piece and the one after the last have none.
  */
 static NullableDatum
 cut_value(const SharedSplit *shared, uint32 piece)
@@ -247,36 +186,12 @@ cut_value(const SharedSplit *shared, uint32 piece)
 	double step = (shared->high - shared->low) / shared->pieces;
 	int64 cut = (int64) floor(shared->low + step * piece);
 
+	if (piece == 0 || piece == shared->pieces)
+		return NO_CUT;
 	if (shared->type == NUMERICOID)
 		return (NullableDatum){
 			DirectFunctionCall1(int8_numeric, Int64GetDatum(cut))};
 	return (NullableDatum){Int64GetDatum(cut)};
-}
-
-/* Returns the statement that reads one piece. */
-static char *
-piece_statement(const RemoteScan *scan, uint32 piece)
-{
-	const SharedSplit *shared = scan->split;
-	int end = piece == 0 ? shared->cuts.first : shared->cuts.before;
-	bool has_start = piece > 0;
-	bool has_end = piece + 1 < shared->pieces;
-	NullableDatum *values = scan_parameters(scan);
-	char *sql;
-
-	Assert(piece < shared->pieces);
-	if (has_start)
-		values[shared->cuts.from] = cut_value(shared, piece);
-	if (has_end)
-		values[end] = cut_value(shared, piece + 1);
-
-	sql = sql_render(scan_product(scan->plan.settings), scan->plan.sql, values);
-	if ((has_start && values[shared->cuts.from].isnull) ||
-		(has_end && values[end].isnull))
-		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-				errmsg("statement is too long for a parallel scan"),
-				errhint("Set max_parallel_workers_per_gather to 0."));
-	return sql;
 }
 
 /*
@@ -290,8 +205,9 @@ static bool
 await_table(RemoteScan *scan)
 {
 	SharedSplit *shared = scan->split;
-	Request request = {{STATEMENT_READ, deparse_lock_probe(table_of(scan))},
-					   .is_parallel = true};
+	Request request = {
+		{STATEMENT_READ, deparse_lock_probe(scanned_table(scan))},
+		.is_parallel = true};
 	Stream *stream;
 	bool is_locked;
 	int waited = 0;
@@ -318,7 +234,7 @@ await_table(RemoteScan *scan)
 			ereport(
 				ERROR, errcode(ERRCODE_T_R_DEADLOCK_DETECTED),
 				errmsg("no parallel worker could lock foreign table \"%s\"",
-					   table_of(scan)->local_name),
+					   scanned_table(scan)->local_name),
 				errdetail(
 					"A command at the source may be waiting for the leader, which waits for the workers."),
 				errhint("Turn parallel_leader_participation on."));
@@ -340,5 +256,8 @@ parallel_next_statement(RemoteScan *scan)
 	if (IsParallelWorker() && scan->sql == NULL && !await_table(scan))
 		return NULL;
 	piece = pg_atomic_fetch_add_u32(&shared->next_piece, 1);
-	return piece < shared->pieces ? piece_statement(scan, piece) : NULL;
+	if (piece >= shared->pieces)
+		return NULL;
+	return piece_statement(scan, shared->cuts, cut_value(shared, piece),
+						   cut_value(shared, piece + 1));
 }

@@ -56,6 +56,7 @@ typedef struct Reader
 typedef struct Batcher Batcher;
 typedef struct LateLocks LateLocks;
 typedef struct SharedSplit SharedSplit;
+typedef struct Tandem Tandem;
 
 /*
  * A scan starts when its first row is asked for. It then streams its rows,
@@ -98,7 +99,8 @@ typedef struct RemoteScan
 	/* An asynchronous scan has given this socket to its Append. */
 	pgsocket watched;
 
-	SharedSplit *split;	   /* NULL unless it runs in parallel */
+	SharedSplit *split; /* NULL unless it runs in parallel */
+	Tandem *tandem;		/* NULL unless it has pieces left to send in tandem */
 	LateLocks *late_locks; /* NULL unless its rows are locked late */
 	Batcher *batcher;	   /* NULL unless a loop repeats it */
 
@@ -130,6 +132,8 @@ extern void scan_expect_rescans(RemoteScan *scan);
 extern ScanPhase scan_start(RemoteScan *scan);
 extern RowDecoder *scan_decoder(const RemoteScan *scan,
 								const WireColumn *columns, int ncolumns);
+extern void scan_send_ahead(RemoteScan *scan, const char *sql,
+							Assistant *assistant);
 extern void scan_send_backlog(RemoteScan *scan);
 extern bool scan_has_row(RemoteScan *scan, bool may_wait);
 extern void scan_wait(RemoteScan *scan);
@@ -169,6 +173,13 @@ extern void end_child(CustomScanState *node);
 
 /* parallel.c */
 extern char *parallel_next_statement(RemoteScan *scan);
+
+/* tandem.c */
+extern bool may_run_in_tandem(const RemoteScan *scan);
+extern bool tandem_start(RemoteScan *scan);
+extern void tandem_send_pieces(RemoteScan *scan);
+extern void tandem_send_rest(RemoteScan *scan);
+extern void tandem_stop(RemoteScan *scan);
 
 /* runtime_filter.c */
 extern List *filtered_statements(RemoteScan *scan, NullableDatum *parameters);

@@ -9,7 +9,7 @@
  * current batch at each call.
  *
  * One start may take several statements, if a runtime filter has many keys or
- * a parallel scan has several pieces. A scan that is likely to be repeated
+ * the table is read in pieces. A scan that is likely to be repeated
  * stores its rows, and replays them if a rescan comes to the same statement.
  * One that a loop repeats may find its rows in a batch; see exec/batch/.
  *
@@ -146,9 +146,9 @@ stands_alone(const RemoteScan *scan)
 		   !contain_mutable_functions((Node *) node->plan->targetlist);
 }
 
-/* Sends one of the scan's statements to the source. */
+/* Sends one of the scan's statements, on its own session if assistant is NULL. */
 static Stream *
-open_statement(RemoteScan *scan, const char *sql)
+open_statement(RemoteScan *scan, const char *sql, Assistant *assistant)
 {
 	const ScanSettings *settings = scan->plan.settings;
 	Request request = {{STATEMENT_READ, sql, settings->expected_rows,
@@ -156,7 +156,11 @@ open_statement(RemoteScan *scan, const char *sql)
 						settings->fetch_size}};
 
 	check_visibility(scan);
-	request.stands_alone = !settings->writes && stands_alone(scan);
+	if (assistant != NULL)
+		return assistant_read(assistant, &request, &scan->usage);
+
+	request.stands_alone =
+		!settings->writes && scan->pieces == 0 && stands_alone(scan);
 	request.is_parallel = scan->split != NULL;
 	if (settings->writes)
 		prepare_writing_scan(scan, &request);
@@ -178,7 +182,7 @@ send_statement(RemoteScan *scan, const char *sql)
 		scan->sent_ahead = list_delete_first(scan->sent_ahead);
 	}
 	else
-		scan->stream = open_statement(scan, sql);
+		scan->stream = open_statement(scan, sql, NULL);
 
 	if (scan->sql != NULL)
 		pfree(scan->sql);
@@ -191,6 +195,19 @@ send_statement(RemoteScan *scan, const char *sql)
 	scan->replay.is_complete = false;
 }
 
+/* Adds a statement to a backlog that has been sent, and sends it too. */
+void
+scan_send_ahead(RemoteScan *scan, const char *sql, Assistant *assistant)
+{
+	MemoryContext caller = MemoryContextSwitchTo(query_context(scan));
+
+	Assert(list_length(scan->sent_ahead) == list_length(scan->backlog));
+	scan->sent_ahead =
+		lappend(scan->sent_ahead, open_statement(scan, sql, assistant));
+	scan->backlog = lappend(scan->backlog, pstrdup(sql));
+	MemoryContextSwitchTo(caller);
+}
+
 /* Sends the statements that would otherwise wait for the current one to end. */
 void
 scan_send_backlog(RemoteScan *scan)
@@ -198,11 +215,14 @@ scan_send_backlog(RemoteScan *scan)
 	MemoryContext caller = MemoryContextSwitchTo(query_context(scan));
 
 	Assert(list_length(scan->sent_ahead) <= list_length(scan->backlog));
+	if (scan->tandem != NULL)
+		tandem_send_rest(scan);
 	while (list_length(scan->sent_ahead) < list_length(scan->backlog))
 		scan->sent_ahead = lappend(
 			scan->sent_ahead,
 			open_statement(
-				scan, list_nth(scan->backlog, list_length(scan->sent_ahead))));
+				scan, list_nth(scan->backlog, list_length(scan->sent_ahead)),
+				NULL));
 	MemoryContextSwitchTo(caller);
 }
 
@@ -212,6 +232,8 @@ send_next_statement(RemoteScan *scan)
 {
 	char *sql = NULL;
 
+	if (scan->tandem != NULL)
+		tandem_send_pieces(scan);
 	if (scan->split != NULL)
 		sql = parallel_next_statement(scan);
 	else if (scan->backlog != NIL)
@@ -267,7 +289,8 @@ scan_start(RemoteScan *scan)
 
 	if (scan->sql != NULL)
 		scan_expect_rescans(scan);
-	fill_backlog(scan, statements);
+	if (!tandem_start(scan))
+		fill_backlog(scan, statements);
 	send_next_statement(scan);
 	return SCAN_STREAMING;
 }
@@ -370,6 +393,8 @@ stop_scan(RemoteScan *scan)
 	list_free_deep(scan->backlog);
 	scan->backlog = NIL;
 	scan->batch = NULL;
+	if (scan->tandem != NULL)
+		tandem_stop(scan);
 }
 
 /*
@@ -389,8 +414,15 @@ end_statement(RemoteScan *scan)
 void
 scan_wait(RemoteScan *scan)
 {
-	const RowBatch *batch = stream_next(scan->stream);
+	const RowBatch *batch;
+	pgsocket socket;
+	int events;
 
+	/* The next piece may need more than one round trip to get under way. */
+	if (scan->tandem != NULL && scan->sent_ahead != NIL)
+		stream_poll(linitial(scan->sent_ahead), &socket, &events);
+
+	batch = stream_next(scan->stream);
 	if (scan->decoder == NULL)
 		prepare_decoder(scan);
 	scan->batch = batch;

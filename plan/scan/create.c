@@ -496,6 +496,8 @@ federateGetForeignPlan(PlannerInfo *root, RelOptInfo *rel, Oid relid,
 							 : collect_targets(remote, path->path.pathtarget);
 	query->is_small = remote->work.rows <= SMALL_RESULT_ROWS;
 	late_locks = is_table ? plan_locks(remote, &path->path) : NULL;
+	if (is_table)
+		plan_tandem(remote, &path->path);
 
 	if ((select = deparse_select(query, &reason)) == NULL)
 		elog(ERROR, "could not write the remote query: %s", reason);

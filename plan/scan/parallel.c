@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * parallel.c
- *	  Planning the scan of one table by several processes.
+ *	  Planning the scan of one table by several processes or sessions.
  *
  * A source that can share a snapshot is read in parallel wherever that pays.
  * Any other is only if the table asks for it, since each worker may see
@@ -42,6 +42,13 @@
  * would search the same index.
  */
 #define MIN_SHARE_OF_ROWS 0.05
+
+/*
+ * A scan is read in tandem if it returns so many values, and at least this share
+ * of the rows.  Fewer rows may be found by an index or the source's own workers.
+ */
+#define MIN_TANDEM_VALUES 2000000
+#define MIN_TANDEM_SHARE  0.5
 
 #define NO_CUTS ((Cuts){NO_CONDITION})
 
@@ -261,4 +268,35 @@ add_parallel_path(const RemoteRel *whole, RelOptInfo *rel)
 	path->parallel_workers = workers;
 	cost_partial_path(remote, path);
 	add_partial_path(rel, path);
+}
+
+/*
+ * Prepares the plain scan of a large table for being read on two connections;
+ * see exec/scan/tandem.c.  The query's targets must be known. query_timeout would
+ * apply to each piece, and also count while a piece waits for its turn.
+ */
+void
+plan_tandem(RemoteRel *remote, const Path *path)
+{
+	SelectQuery *query = &remote->query;
+	const TableMetadata *table = query->from->table;
+	SplitPlan split = {true, NO_CUTS, NO_CUTS};
+
+	if (table == NULL || table->query != NULL || path->parallel_aware ||
+		path->pathkeys != NIL || path->param_info != NULL ||
+		remote->filter != NULL || query->root->rowMarks != NIL ||
+		query->root->tuple_fraction > 0 || query->from->ctid_use != CTID_UNUSED)
+		return;
+	if (remote->work.rows * list_length(query->targets) < MIN_TANDEM_VALUES ||
+		remote->work.rows < path->parent->tuples * MIN_TANDEM_SHARE)
+		return;
+	if (max_parallel_workers_per_gather == 0 || table->parallel_workers == 0 ||
+		!can_share_snapshot(query) ||
+		query->server->isolation != ISOLATION_LOCAL ||
+		query->server->max_connections != 0 ||
+		query->server->query_timeout != 0)
+		return;
+
+	split.by_block = add_block_cuts(query);
+	remote->split = pack_struct(&split, sizeof(split));
 }

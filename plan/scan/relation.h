@@ -190,6 +190,7 @@ extern double estimate_remote_groups(const SelectQuery *query,
 
 /* parallel.c */
 extern void add_parallel_path(const RemoteRel *whole, RelOptInfo *rel);
+extern void plan_tandem(RemoteRel *remote, const Path *path);
 
 /* set_operation.c */
 extern List *result_tlist(const PlannerInfo *root);

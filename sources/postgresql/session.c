@@ -166,15 +166,17 @@ const TransactionRules postgresql_transactions = {
 };
 
 /*
- * Parallel workers read a table by ranges of ctid. The partitions of a table
+ * Several sessions read a table by ranges of ctid. The partitions of a table
  * are all read by the same ranges, so the largest one gives the number of
- * blocks. A grant on columns does not cover ctid.
+ * blocks. A grant on columns does not cover ctid, row security may depend on
+ * the state of a session, and without TID scans each range is a full scan.
  */
 #define BLOCKS \
 	"(SELECT max(pg_relation_size(c.oid)) / current_setting('block_size')::int " \
 	"FROM pg_class c LEFT JOIN pg_am a ON a.oid = c.relam " \
 	"WHERE c.oid = t.id OR c.oid IN (SELECT relid FROM pg_partition_tree(t.id)) " \
-	"HAVING has_table_privilege(t.id, 'SELECT') AND bool_and(c.relkind = 'p' OR " \
+	"HAVING has_table_privilege(t.id, 'SELECT') AND NOT bool_or(c.relrowsecurity) " \
+	"AND current_setting('enable_tidscan')::bool AND bool_and(c.relkind = 'p' OR " \
 	"a.amname IS NOT DISTINCT FROM 'heap' AND NOT c.relhassubclass))"
 
 /* This is true if the source can spare connections for our workers. */
