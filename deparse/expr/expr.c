@@ -300,12 +300,14 @@ translate_any(Scope *scope, Expr *expr)
 	return value;
 }
 
-/* Refuses an opaque value, and passes any other on. */
+/* Refuses an opaque value that cannot be converted, and passes any other on. */
 static RemoteExpr *
 require_transparent(Scope *scope, RemoteExpr *expr)
 {
 	if (expr == NULL || !expr->opaque)
 		return expr;
+	if (expr->is_zoned && scope->translator->has_all_types)
+		return place_in_zone(scope, expr);
 	if (expr->is_zoned)
 		return refuse(scope, "the value depends on the session's time zone");
 	if (expr->use == NULL)

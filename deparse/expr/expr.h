@@ -85,7 +85,7 @@ typedef struct RemoteExpr
 	/*
 	 * The value is an instant that the source holds as a wall time in the
 	 * session's zone. It is opaque, but can also be sorted, grouped, and
-	 * compared with local values.
+	 * compared with local values.  A PostgreSQL source can convert it.
 	 */
 	bool is_zoned;
 

@@ -10,7 +10,8 @@
  * time, which datetime.c can take apart.
  *
  * The list covers the range of Unix time, from 1970 to 2106. If a type can
- * hold other instants, those get a recheck.
+ * hold other instants, those get a recheck. Only a PostgreSQL source is sent a
+ * list for all times, and needs none; see also native_time.c.
  *
  * No index serves such an expression. But the date of an instant, or the start
  * of its month, is never far from the instant, so a filter can bound that too.
@@ -29,6 +30,9 @@
 
 /* No zone's wall time is further than this from another's. */
 #define ZONE_SLACK_DAYS 2
+
+/* A look-up repeats its operand, and so multiplies the lists inside that. */
+#define MAX_NESTED_LOOK_UPS 3
 
 static bool
 is_utc(const char *zone)
@@ -71,6 +75,20 @@ translate_utc_time(Scope *scope, Expr *time)
 	return translate_operand(scope, time);
 }
 
+/* Returns the seconds that one of a zone's tables has for a time. */
+RemoteExpr *
+look_up_in_zone(Scope *scope, ZoneTable table, RemoteExpr *time,
+				const char *zone)
+{
+	if (time == NULL)
+		return NULL;
+	if (zone_table_nesting(time->sql) >= MAX_NESTED_LOOK_UPS)
+		return refuse(scope, "the SQL would be too long for the source");
+	return remote_expr(
+		zone_table_placeholder(table, time->sql, time->range, time->type, zone),
+		INT4OID, range_of_type(INT4OID));
+}
+
 /*
  * Returns the offset of a zone at a result of translate_utc_time.  A NULL zone
  * is the session's.  "days" is as for zone_recheck_placeholder.
@@ -81,15 +99,13 @@ zone_offset(Scope *scope, RemoteExpr *instant, const char *zone, int days)
 	if (instant == NULL ||
 		find_rule(scope, OP_WALL_TIME, instant->range.class) == NULL)
 		return NULL;
-	if (days != 0 || !is_unix_time(scope->dialect, instant->range.class))
+	if (!scope->translator->has_all_types && (days != 0 || !is_unix_time(scope->dialect, instant->range.class)))
 		add_recheck(
 			scope,
 			zone_recheck_placeholder(instant->sql, instant->range,
 									 instant->type, days),
 			"the source is not sent the time zone's offsets for all times");
-	return remote_expr(zone_offset_placeholder(instant->sql, instant->range,
-											   instant->type, zone),
-					   INT4OID, range_of_type(INT4OID));
+	return look_up_in_zone(scope, ZONE_OFFSET, instant, zone);
 }
 
 /*
@@ -117,9 +133,10 @@ without_added_days(Expr *expr, int *days)
  * Returns the wall time of an instant in a zone, or if that is NULL in the
  * session's zone.
  *
- * PostgreSQL moves a wall time that a change of the clocks skips.  We cannot,
- * so an instant that is computed from a wall time is only taken if the caller
- * needs nothing but the date, which it says with "date_only".
+ * PostgreSQL moves a wall time that a change of the clocks skips, which seldom
+ * changes its date.  If the caller needs nothing but the date, which it says
+ * with "date_only", an instant that is computed from a wall time can therefore
+ * stay one.  Most sources could not convert it.
  */
 RemoteExpr *
 wall_time_of(Scope *scope, Expr *expr, const char *zone, bool date_only)
@@ -137,6 +154,14 @@ wall_time_of(Scope *scope, Expr *expr, const char *zone, bool date_only)
 		return cast_to(scope, with_sql(date, calendar_placeholder(date->sql)),
 					   TIMESTAMPOID);
 	}
+	if (date_only && zone == NULL && calls(expr, F_DATE_TRUNC_TEXT_TIMESTAMPTZ))
+	{
+		/* The source may hold a truncated instant as a wall time already. */
+		if ((instant = translate_any(scope, expr)) == NULL)
+			return NULL;
+		if (instant->is_zoned)
+			return remote_expr(instant->sql, TIMESTAMPOID, instant->range);
+	}
 	if (date_only && zone == NULL)
 		expr = without_added_days(expr, &days);
 
@@ -144,11 +169,14 @@ wall_time_of(Scope *scope, Expr *expr, const char *zone, bool date_only)
 	offset = zone_offset(scope, instant, zone, days);
 	instant = apply_operation(scope, OP_WALL_TIME, list_make2(instant, offset),
 							  TIMESTAMPOID);
-	if (instant != NULL && days != 0 && scope->translator->has_all_types)
-		return with_sql(instant,
-						sql_fill2("($1 + interval '$2 days')", instant->sql,
+	if (instant == NULL || days == 0 || !scope->translator->has_all_types)
+		return shift_time(scope, instant, OP_ADD_DAYS, days);
+
+	instant = with_sql(instant, sql_fill2("($1 + interval '$2 days')", instant->sql,
 								  integer_literal(days)->sql));
-	return shift_time(scope, instant, OP_ADD_DAYS, days);
+	offset = look_up_in_zone(scope, ZONE_DATE_SKIP, instant, NULL);
+	return apply_operation(scope, OP_WALL_TIME, list_make2(instant, offset),
+						   TIMESTAMPOID);
 }
 
 /* Translates a date or a timestamp as a wall time in the session's zone. */
@@ -178,18 +206,7 @@ translate_at_time_zone(Scope *scope, const Call *call)
 static RemoteExpr *
 translate_instant_date(Scope *scope, const Call *call)
 {
-	Expr *arg = linitial(call->args);
-	RemoteExpr *time;
-
-	if (!calls(arg, F_DATE_TRUNC_TEXT_TIMESTAMPTZ))
-		return cast_to(scope, wall_time_of(scope, arg, NULL, true), DATEOID);
-
-	/* The source holds a truncated instant as a wall time already. */
-	if ((time = translate_any(scope, arg)) == NULL)
-		return NULL;
-	Assert(time->is_zoned);
-	time->opaque = time->is_zoned = false;
-	return cast_to(scope, time, DATEOID);
+	return cast_to(scope, wall_time_of(scope, linitial(call->args), NULL, true), DATEOID);
 }
 
 /*

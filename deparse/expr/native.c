@@ -421,19 +421,13 @@ source_shares_function(Scope *scope, Oid function)
 	return false;
 }
 
-/* Sends a built-in immutable function as itself. */
-static RemoteExpr *
-call_as_is(Scope *scope, const Call *call, bool ignores_collation)
+/* Sends a built-in function as itself.  No setting may affect this call. */
+RemoteExpr *
+call_in_any_session(Scope *scope, const Call *call, bool ignores_collation)
 {
 	List *args;
 	RemoteExpr *result;
 
-	if (call->function >= FirstGenbkiObjectId)
-		return translate_extension_call(scope, call);
-	if (func_volatile(call->function) != PROVOLATILE_IMMUTABLE ||
-		get_func_retset(call->function))
-		return refuse(scope, "%s depends on the session",
-					  format_procedure(call->function));
 	if (!is_portable_type(call->type))
 		return refuse(scope, "values of type %s are never sent",
 					  format_type_be(call->type));
@@ -455,6 +449,19 @@ call_as_is(Scope *scope, const Call *call, bool ignores_collation)
 		result->is_under_default |=
 			arg->is_under_default && type_is_collatable(call->type);
 	return result->is_under_default ? cast_to_c(result) : result;
+}
+
+/* Sends an immutable function as itself. */
+static RemoteExpr *
+call_as_is(Scope *scope, const Call *call, bool ignores_collation)
+{
+	if (call->function >= FirstGenbkiObjectId)
+		return translate_extension_call(scope, call);
+	if (func_volatile(call->function) != PROVOLATILE_IMMUTABLE ||
+		get_func_retset(call->function))
+		return refuse(scope, "%s depends on the session",
+					  format_procedure(call->function));
+	return call_in_any_session(scope, call, ignores_collation);
 }
 
 /* Translates an ARRAY[...] constructor. */
@@ -693,23 +700,6 @@ native_regex(Scope *scope, const Call *call)
 	return result;
 }
 
-/* Translates the epoch of an instant, the one field that needs no zone. */
-static RemoteExpr *
-native_epoch(Scope *scope, const Call *call)
-{
-	Call in_utc = *call;
-	Expr *utc = make_text_constant("UTC");
-
-	in_utc.function = call->type == NUMERICOID ? F_EXTRACT_TEXT_TIMESTAMP
-											   : F_DATE_PART_TEXT_TIMESTAMP;
-	in_utc.args = list_make2(
-		linitial(call->args),
-		makeFuncExpr(F_TIMEZONE_TEXT_TIMESTAMPTZ, TIMESTAMPOID,
-					 list_make2(utc, lsecond(call->args)), InvalidOid,
-					 DEFAULT_COLLATION_OID, COERCE_EXPLICIT_CALL));
-	return call_as_is(scope, &in_utc, true);
-}
-
 /*
  * Translates a call. Those that depend on the collation or the time zone go by
  * the rules, as they do for other sources.
@@ -717,6 +707,10 @@ native_epoch(Scope *scope, const Call *call)
 static RemoteExpr *
 native_call(Scope *scope, const Call *call)
 {
+	CallTranslator of_time = native_time_translator(call->function);
+
+	if (of_time != NULL)
+		return of_time(scope, call);
 	if (call->operation == OP_LIKE)
 		return native_like(scope, call);
 
@@ -735,11 +729,6 @@ native_call(Scope *scope, const Call *call)
 			return call_by_rules(scope, call);
 		case F_TIMEZONE_TEXT_TIMESTAMPTZ:
 			return call_as_is(scope, call, true);
-		case F_EXTRACT_TEXT_TIMESTAMPTZ:
-		case F_DATE_PART_TEXT_TIMESTAMPTZ:
-			return is_epoch_field(linitial(call->args))
-					   ? native_epoch(scope, call)
-					   : call_by_rules(scope, call);
 		default:
 			if (call->operation == OP_WALL_TIME)
 				return call_by_rules(scope, call);

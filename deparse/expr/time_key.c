@@ -134,6 +134,20 @@ fields_of_format(const char *format)
 	return fields;
 }
 
+/* Tells whether the date alone is known to decide to_char's result. */
+bool
+format_shows_only_date(const char *format)
+{
+	List *fields = fields_of_format(format);
+
+	foreach_ptr(TimeField, field, fields)
+	{
+		if (!is_date_field(field))
+			return false;
+	}
+	return fields != NIL;
+}
+
 /* Reads the stride and the origin of date_bin, which must be constants. */
 static bool
 read_bins(const FuncExpr *call, TimeKey *key)

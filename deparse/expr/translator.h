@@ -133,6 +133,7 @@ extern Sql *translate_condition(Scope *scope, Expr *expr, bool filter);
 /* instant.c */
 extern const char *constant_zone(Scope *scope, Expr *expr);
 extern RemoteExpr *translate_utc_time(Scope *scope, Expr *time);
+extern RemoteExpr *look_up_in_zone(Scope *scope, ZoneTable table, RemoteExpr *time, const char *zone);
 extern RemoteExpr *zone_offset(Scope *scope, RemoteExpr *instant,
 							   const char *zone, int days);
 extern RemoteExpr *wall_time_of(Scope *scope, Expr *expr, const char *zone,
@@ -184,6 +185,11 @@ extern RemoteExpr *translate_min_max(Scope *scope, MinMaxExpr *expr);
 /* native.c */
 extern Sql *native_call_sql(const Call *call, const char *schema, List *args);
 extern bool source_shares_function(Scope *scope, Oid function);
+extern RemoteExpr *call_in_any_session(Scope *scope, const Call *call, bool ignores_collation);
+
+/* native_time.c */
+extern RemoteExpr *place_in_zone(Scope *scope, RemoteExpr *wall_time);
+extern CallTranslator native_time_translator(Oid function);
 
 /* number.c */
 extern bool decimal_fits(Scope *scope, ValueRange range);
@@ -220,5 +226,8 @@ extern RemoteExpr *translate_call(Scope *scope, Expr *expr, bool filter);
 
 /* text.c */
 extern bool like_ignores_case(Oid function);
+
+/* time_key.c */
+extern bool format_shows_only_date(const char *format);
 
 #endif /* FEDERATE_DEPARSE_EXPR_TRANSLATOR_H */

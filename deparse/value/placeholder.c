@@ -32,7 +32,7 @@ typedef enum PlaceholderKind
 	PLACEHOLDER_VALUE,
 	PLACEHOLDER_TEST, /* followed by the test's exact, bare and fit_literal */
 	PLACEHOLDER_CALENDAR,	  /* followed by a date */
-	PLACEHOLDER_ZONE_OFFSET,  /* followed by an instant and a zone's name */
+	PLACEHOLDER_ZONE_TABLE,  /* followed by a time and a zone's name */
 	PLACEHOLDER_ZONE_RECHECK, /* followed by an instant */
 	PLACEHOLDER_LIMIT,
 	PLACEHOLDER_OPTIONAL_CONDS /* followed by their conditions */
@@ -51,6 +51,7 @@ typedef struct Placeholder
 	bool begins_where;
 	ValueRange range;
 	int days;
+	ZoneTable table;
 } Placeholder;
 
 /* The state of printing one statement. */
@@ -106,18 +107,40 @@ calendar_placeholder(Sql *date)
 }
 
 /*
- * Makes one for a zone's offset from UTC at an instant, in seconds.  A NULL
- * zone is the session's.  The offset is NULL outside the range of Unix time.
+ * Makes one for a look-up in a table of a zone.  A NULL zone is the session's.
+ * Except on PostgreSQL, the result is NULL outside the range of Unix time.
  */
 Sql *
-zone_offset_placeholder(Sql *instant, ValueRange range, Oid type,
+zone_table_placeholder(ZoneTable table, Sql *time, ValueRange range, Oid type,
 						const char *zone)
 {
 	Node *placeholder = pack_placeholder(
-		(Placeholder){PLACEHOLDER_ZONE_OFFSET, .type = type, .range = range});
+		(Placeholder){PLACEHOLDER_ZONE_TABLE, .type = type, .range = range, .table = table});
 
 	return list_make1(
-		list_make3(placeholder, instant, zone != NULL ? sql_text(zone) : NIL));
+		list_make3(placeholder, time, zone != NULL ? sql_text(zone) : NIL));
+}
+
+/* Returns how deeply such look-ups are nested in some SQL. */
+int
+zone_table_nesting(const Sql *sql)
+{
+	int deepest = 0;
+
+	foreach_ptr(Node, piece, sql)
+	{
+		const Placeholder *placeholder;
+		int depth;
+
+		if (!IsA(piece, List))
+			continue;
+		placeholder = unpack_struct(linitial((List *) piece));
+		if (placeholder->kind != PLACEHOLDER_ZONE_TABLE)
+			continue;
+		depth = 1 + zone_table_nesting(lsecond((List *) piece));
+		deepest = Max(deepest, depth);
+	}
+	return deepest;
 }
 
 /*
@@ -335,12 +358,12 @@ render_zoned(Renderer *renderer, const Placeholder *placeholder,
 	else if (placeholder->kind == PLACEHOLDER_ZONE_RECHECK)
 		render(renderer, zone_recheck_sql(&instant, placeholder->days));
 	else if (renderer->outline)
-		render(renderer, zone_offset_outline(&instant));
+		render(renderer, zone_table_outline(&instant));
 	else
 	{
 		zone = lthird(parts);
 		render(renderer,
-			   zone_offset_sql(&instant, zone != NIL
+			   zone_table_sql(placeholder->table, &instant, zone != NIL
 											 ? pg_tzset(strVal(linitial(zone)))
 											 : session_timezone));
 	}

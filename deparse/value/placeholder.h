@@ -29,11 +29,22 @@ typedef struct LimitValue
 	int64 constant; /* negative if absent */
 } LimitValue;
 
+/*
+ * What a source can look up about a time zone.  Each table gives a number of
+ * seconds for a time.  Only a PostgreSQL source is sent more than the first.
+ */
+typedef enum ZoneTable
+{
+	ZONE_OFFSET,	  /* the offset from UTC at an instant */
+	ZONE_WALL_OFFSET, /* the offset that PostgreSQL assumes for a wall time */
+	ZONE_DATE_SKIP /* how far it moves a skipped wall time, if to another day */
+} ZoneTable;
+
 extern Sql *value_placeholder(int parameter, Oid type);
 extern Sql *test_placeholder(int parameter, const ValueTest *test);
 extern Sql *calendar_placeholder(Sql *date);
-extern Sql *zone_offset_placeholder(Sql *instant, ValueRange range, Oid type,
-									const char *zone);
+extern Sql *zone_table_placeholder(ZoneTable table, Sql *time, ValueRange range, Oid type, const char *zone);
+extern int zone_table_nesting(const Sql *sql);
 extern Sql *zone_recheck_placeholder(Sql *instant, ValueRange range, Oid type,
 									 int days);
 extern Sql *limit_placeholder(LimitForm form, LimitValue count,
@@ -51,8 +62,8 @@ typedef struct ZoneOperand
 
 /* zone.c */
 extern Sql *calendar_sql(Product product, Sql *date);
-extern Sql *zone_offset_sql(const ZoneOperand *instant, const pg_tz *zone);
-extern Sql *zone_offset_outline(const ZoneOperand *instant);
+extern Sql *zone_table_sql(ZoneTable table, const ZoneOperand *time, const pg_tz *zone);
+extern Sql *zone_table_outline(const ZoneOperand *time);
 extern Sql *zone_recheck_sql(const ZoneOperand *instant, int days);
 
 #endif /* FEDERATE_DEPARSE_VALUE_PLACEHOLDER_H */

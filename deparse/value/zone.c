@@ -130,9 +130,9 @@ search_periods(const ZoneOperand *instant, const pg_time_t *bounds,
 		search_periods(instant, bounds, offsets, middle + 1, last));
 }
 
-/* Prints what zone_offset_placeholder stands for. */
-Sql *
-zone_offset_sql(const ZoneOperand *instant, const pg_tz *zone)
+/* Prints the offset at an instant in the range of Unix time. */
+static Sql *
+unix_offset_sql(const ZoneOperand *instant, const pg_tz *zone)
 {
 	const Rule *rule = dialect_rule(instant->product, OP_ZONE_OFFSET,
 									instant->range.class, NULL);
@@ -166,17 +166,6 @@ zone_offset_sql(const ZoneOperand *instant, const pg_tz *zone)
 					 sql_join(offsets, ","));
 }
 
-/* Prints the same for EXPLAIN, without the hundreds of transitions. */
-Sql *
-zone_offset_outline(const ZoneOperand *instant)
-{
-	const Rule *rule = dialect_rule(instant->product, OP_ZONE_OFFSET,
-									instant->range.class, NULL);
-
-	return sql_fill3(rule != NULL ? rule->sql : "CASE WHEN $1 < $2 THEN $3 END",
-					 instant->sql, sql_text("..."), sql_text("..."));
-}
-
 /* Tells whether PostgreSQL moves some of the skipped wall times to another day. */
 static bool
 skips_into_next_day(const Transition *change)
@@ -185,6 +174,156 @@ skips_into_next_day(const Transition *change)
 
 	return gap > 0 && day_of(change->at + change->before) !=
 						  day_of(change->at + change->after + gap - 1);
+}
+
+/* The calendar repeats after 400 years, and with it a zone's last rules. */
+#define CALENDAR_CYCLE (INT64CONST(146097) * SECS_PER_DAY)
+
+/* No timestamp is as many seconds from 1970. */
+#define BEYOND_ALL_TIMES INT64CONST(10000000000000)
+
+/*
+ * Looks up the time $1 on PostgreSQL.  The quick way serves the range of Unix
+ * time, whose periods have the bounds $2 and the values $3.
+ *
+ * Further out, a float no longer tells the last microsecond of a period from
+ * the next.  So the time is cut to seconds, held between $6 and $7, and moved
+ * by whole cycles $9 until it is within one cycle of $8.  The periods of those
+ * two cycles have the bounds $4 and the values $5.
+ */
+#define LOOK_UP_UNIX_TIME \
+	"('{$3}'::int4[])[width_bucket(date_part('epoch', $1), '{$2}'::float8[])]"
+#define LOOK_UP_ANY_TIME \
+	"coalesce(" LOOK_UP_UNIX_TIME ", " \
+	"('{$5}'::int4[])[width_bucket((least(greatest(" \
+	"date_part('epoch', date_trunc('second', $1)), $6), $7)::int8 - $8) % $9 + $8, " \
+	"'{$4}'::int8[])])"
+
+/* From this time on, a ZoneTable has this value. */
+typedef struct Period
+{
+	pg_time_t start;
+	long value;
+} Period;
+
+static List *
+add_period(List *periods, pg_time_t start, long value)
+{
+	Period *period = palloc(sizeof(Period));
+
+	*period = (Period){start, value};
+	return lappend(periods, period);
+}
+
+/*
+ * Returns the Periods that some Transitions begin in a table.  PostgreSQL gives
+ * a skipped wall time the earlier offset and a repeated one the later, so both
+ * change at the wall time that the clocks are set to.
+ */
+static List *
+table_periods(ZoneTable table, List *transitions)
+{
+	List *periods = NIL;
+
+	foreach_ptr(Transition, change, transitions)
+	{
+		pg_time_t set_to = change->at + change->after;
+
+		if (table != ZONE_DATE_SKIP)
+			periods = add_period(periods, table == ZONE_OFFSET ? change->at : set_to,
+								 change->after);
+		else if (skips_into_next_day(change))
+		{
+			periods = add_period(periods, change->at + change->before,
+								 change->after - change->before);
+			periods = add_period(periods, set_to, 0);
+		}
+	}
+	return periods;
+}
+
+/*
+ * Returns two lists for SQL, with the bounds and the values of the periods from
+ * one time to another.  "value" is the one before all Periods.
+ */
+static List *
+list_periods(List *periods, long value, pg_time_t from, pg_time_t to)
+{
+	StringInfoData bounds;
+	StringInfoData values;
+
+	initStringInfo(&bounds);
+	initStringInfo(&values);
+	appendStringInfo(&bounds, INT64_FORMAT, (int64) from);
+	foreach_ptr(Period, period, periods)
+	{
+		if (period->start >= to)
+			break;
+		if (period->start > from)
+		{
+			appendStringInfo(&bounds, "," INT64_FORMAT, (int64) period->start);
+			appendStringInfo(&values, "%ld,", value);
+		}
+		value = period->value;
+	}
+	appendStringInfo(&bounds, "," INT64_FORMAT, (int64) to);
+	appendStringInfo(&values, "%ld", value);
+	return list_make2(sql_text(bounds.data), sql_text(values.data));
+}
+
+/*
+ * Prints a look-up that holds for all times.  The tz database has no change
+ * before 1800, and none but yearly ones after 2100.  A zone that is written in
+ * the manner of POSIX has its yearly changes in all the past, too.
+ */
+static Sql *
+any_time_sql(ZoneTable table, const ZoneOperand *time, const pg_tz *zone)
+{
+	pg_time_t from = UNIX_TIME_LIMIT - CALENDAR_CYCLE;
+	pg_time_t to = UNIX_TIME_LIMIT + CALENDAR_CYCLE;
+	long value;
+	List *transitions =
+		zone_transitions(zone, from - SECS_PER_YEAR, to + SECS_PER_YEAR, &value);
+	List *periods = table_periods(table, transitions);
+	bool repeats_in_past =
+		transitions != NIL && ((Transition *) linitial(transitions))->at < from;
+	const int64 numbers[] = {repeats_in_past ? -BEYOND_ALL_TIMES : from + 1, BEYOND_ALL_TIMES, UNIX_TIME_LIMIT, CALENDAR_CYCLE};
+	List *args;
+
+	if (table == ZONE_DATE_SKIP)
+		value = 0;
+	if (periods == NIL)
+		return sql_text(psprintf("(%ld + 0)", value));
+
+	args = list_concat(list_make1(time->sql), list_periods(periods, value, 0, UNIX_TIME_LIMIT));
+	args = list_concat(args, list_periods(periods, value, from, to));
+	for (size_t i = 0; i < lengthof(numbers); i++)
+		args = lappend(args, sql_text(psprintf(INT64_FORMAT, numbers[i])));
+	return sql_template(LOOK_UP_ANY_TIME, args);
+}
+
+/* Prints what zone_table_placeholder stands for. */
+Sql *
+zone_table_sql(ZoneTable table, const ZoneOperand *time, const pg_tz *zone)
+{
+	if (dialect_has(time->product.dialect, FEATURE_BUILTINS))
+		return any_time_sql(table, time, zone);
+	Assert(table == ZONE_OFFSET);
+	return unix_offset_sql(time, zone);
+}
+
+/* Prints the same for EXPLAIN, without the hundreds of transitions. */
+Sql *
+zone_table_outline(const ZoneOperand *time)
+{
+	const Rule *rule =
+		dialect_rule(time->product, OP_ZONE_OFFSET, time->range.class, NULL);
+	const char *template =
+		rule != NULL ? rule->sql : "CASE WHEN $1 < $2 THEN $3 END";
+
+	if (dialect_has(time->product.dialect, FEATURE_BUILTINS))
+		template = "coalesce(" LOOK_UP_UNIX_TIME ", ...)";
+	return sql_fill3(template, time->sql, sql_text("..."), sql_text("..."));
 }
 
 /* Prints what zone_recheck_placeholder stands for. */
