@@ -283,6 +283,15 @@ as_set_operation(PlannerInfo *root, Path *scan, PathTarget *wanted)
 	return append;
 }
 
+/* Records for EXPLAIN why the set operations over some queries stay local. */
+static void
+note_local_set_operation(PlannerInfo *root, Relids leaves, const char *reason)
+{
+	for (int relid = -1; (relid = bms_next_member(leaves, relid)) >= 0;)
+		note_kept_local(whole_subquery(find_base_rel(root, relid)->subroot),
+						"Set operation", reason);
+}
+
 /* Adds a path for a whole tree of set operations, if it can be sent. */
 void
 consider_set_operation(PlannerInfo *root, RelOptInfo *rel)
@@ -294,9 +303,13 @@ consider_set_operation(PlannerInfo *root, RelOptInfo *rel)
 
 	if (root->hasRecursion || !IS_UPPER_REL(rel) ||
 		!bms_equal(rel->relids, leaves_of(tree)) ||
-		(remote = describe_node(root, tree)) == NULL ||
-		deparse_select(&remote->query, &reason) == NULL ||
-		overlaps_refusal(&remote->query) != NULL)
+		(remote = describe_node(root, tree)) == NULL)
+		return;
+
+	if (deparse_select(&remote->query, &reason) != NULL)
+		reason = overlaps_refusal(&remote->query);
+	note_local_set_operation(root, rel->relids, reason != NULL ? reason : REASON_CHEAPER);
+	if (reason != NULL)
 		return;
 
 	remote->rows = remote->work.rows =

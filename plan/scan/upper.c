@@ -325,12 +325,13 @@ plan_limit(Stage *stage, const FinalPathExtraData *extra)
 							extra->offset_est, extra->count_est);
 
 	/*
-	 * Any shortcut that PostgreSQL found on one table is open to the source.
-	 * One through a join counts on early rows, which a cluster does not send.
+	 * Any shortcut that PostgreSQL found on one table is open to the source,
+	 * and so is a merge of a set operation's sorted branches.  One through a
+	 * join counts on early rows, which a cluster does not send.
 	 */
 	foreach_ptr(Path, path, stage->output_rel->pathlist)
 	{
-		if (query->from->table != NULL ||
+		if (query->from->table != NULL || parse->setOperations != NULL ||
 			query->product.dialect->startup_cost > 0)
 			work->total = Min(work->total, path->total_cost - ROUND_TRIP_COST);
 	}
@@ -501,7 +502,10 @@ federateGetForeignUpperPaths(PlannerInfo *root, UpperRelationKind kind,
 		return;
 
 	stage.remote = remote_rel_copy(input);
-	stage.remote->notes = new_notes();
+
+	/* A sorted path of the input may stand in for ours, and needs its notes. */
+	if (kind != UPPERREL_ORDERED)
+		stage.remote->notes = new_notes();
 	stage.rows = IS_UPPER_REL(input_rel) ? input->rows : input_rel->rows;
 	stage.target = groups ? output_rel->reltarget : root->upper_targets[kind];
 	if (root->parse->setOperations != NULL)
