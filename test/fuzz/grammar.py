@@ -71,6 +71,7 @@ WORDS = {
     "span": ["1 day", "1 month", "-1 year", "90 minutes", "1 mon 1 day", "0.000001 seconds"],
     "zone": ["UTC", "America/New_York", "Australia/Lord_Howe", "Asia/Kathmandu", "EST"],
     "format": ["YYYY-MM", "IYYY-IW", "Dy HH24", "FMMonth DD", "HH12:MI AM", "Q", "SS", "TZ"],
+    "bound": ["", "1", "2"],
     "ratio": ["100.0", "0.08", "60.0", "1024.0", "(-3600.0)", "9999.9", "1000000.0"],
     "delimiter": ["'a'", "' '", "'s'", "'á'", "'ab'"],
     "width": ["1", "300", "86400.0"],
@@ -86,6 +87,7 @@ CONDITIONALS = [
     "nullif(<T>, <T>)",
     "greatest(<T>, <T>)",
     "(ARRAY[<T>, <T>])[<small>]",
+    "((ARRAY[<T>, <T>, <T>])[<bound>:<bound>])[<small>]",
     "least(<T>, <T>)",
 ]
 
@@ -119,6 +121,11 @@ FORMS = {
         "(<text> <not>ILIKE <pattern>)",
         '(<text> COLLATE "C" <compare> <text>)',
         "starts_with(<text>, <text>)",
+        "(<text> ~<~ <text>)",
+        "(<T> <compare> ANY (ARRAY[<T>, <T>]))",
+        "(<text> ^@ ANY (string_to_array(<text>, <delimiter>)))",
+        "(ARRAY[<text>, <text>] <compare> ARRAY[<text>])",
+        "(to_tsvector('english', <text>) @@ plainto_tsquery('english', <text>))",
     ],
     "int": [
         *["(<int> + <int>)", "(<int> - <int>)", "(<int> * <int>)"] * 2,
@@ -201,6 +208,8 @@ FORMS = {
         "to_char(<ts>, '<format>')",
         "to_char(<tz>, '<format>')",
         "CAST(<text> AS varchar(1))",
+        "(CAST(string_to_array(<text>, <delimiter>) AS varchar(1)[]))[1]",
+        "regexp_replace(<text>, <regex>, <text>, 'g')",
     ],
     "bytes": ["(<bytes> || <bytes>)"],
     "date": [
@@ -225,6 +234,9 @@ FORMS = {
         "CAST(<ts> AS timestamptz)",
         "date_trunc('<unit>', <tz> + interval '1 day')",
         "(<ts> AT TIME ZONE 'UTC')",
+        "(<ts> AT TIME ZONE '<zone>')",
+        "date_trunc('<unit>', <tz>, '<zone>')",
+        "CAST(<date> AS timestamptz)",
     ],
 }
 

@@ -26,9 +26,17 @@ AGGREGATES = [
     ("text", "array_agg(DISTINCT <date>)::text"),
     ("int", "length(string_agg(<text>, ','))"),
     ("int", "cardinality(array_agg(<date>))"),
+    ("int", "jsonb_array_length(jsonb_agg(<text>))"),
+    ("text", "jsonb_agg(DISTINCT <int>)::text"),
+    ("text", "json_agg(DISTINCT <tz>)::text"),
+    ("int", "dense_rank('a', 2) WITHIN GROUP (ORDER BY <text> DESC, <int>)"),
+    ("float", "cume_dist(1.5) WITHIN GROUP (ORDER BY <num>)"),
+    ("text", "percentile_disc(0.5) WITHIN GROUP (ORDER BY <text> USING ~>~)"),
+    ("int", "regr_count(<float>, <int>)"),
+    ("float", "regr_avgx(<float>, <summable>)"),
 ]
 
-# No source computes these.
+# Few sources compute these.
 KEYS = [
     ("text", "initcap(<text>)"),
     ("text", "to_char(<ts>, 'YYYY-MM')"),
