@@ -254,6 +254,7 @@ extern AttrNumber pinned_attribute(Expr *condition);
 /* time_key.c */
 extern List *deciding_time_keys(const SelectQuery *query, List *exprs,
 								const Var *column);
+extern bool is_time_key(Node *node);
 extern double time_keys_groups(List *coarser, double seconds_spanned);
 
 /* logic.c */

@@ -285,6 +285,21 @@ translate_inputs(Scope *scope, Aggregate *aggregate, Expr *arg, Expr *filter)
 	return aggregate->arg != NULL && require_exact(scope);
 }
 
+/*
+ * Refuses an aggregate in a correlated subquery that has no column of its own.
+ * The source would take it for an aggregate of the outer query.
+ */
+bool
+aggregates_own_rows(Scope *scope, const Aggref *aggref)
+{
+	Node *inputs = (Node *) list_make2(aggref->args, aggref->aggfilter);
+
+	if (scope->bindings != NIL && (aggref->args != NIL || aggref->aggfilter != NULL) &&
+		!contain_var_clause(inputs))
+		return refuse(scope, "an aggregate has only outer columns");
+	return true;
+}
+
 static bool
 read_aggref(Scope *scope, Aggref *aggref, Aggregate *aggregate)
 {
@@ -296,10 +311,8 @@ read_aggref(Scope *scope, Aggref *aggref, Aggregate *aggregate)
 		aggref->aggkind != AGGKIND_NORMAL || list_length(aggref->args) > 1)
 		return refuse(scope, "this form of %s is never sent", aggregate->name);
 
-	/* With no column of its own, it would aggregate the outer query there. */
-	if (scope->bindings != NIL && (arg != NULL || aggref->aggfilter != NULL) &&
-		!contain_var_clause((Node *) list_make2(arg, aggref->aggfilter)))
-		return refuse(scope, "an aggregate has only outer columns");
+	if (!aggregates_own_rows(scope, aggref))
+		return false;
 
 	rows.clause = CLAUSE_ROWS;
 	rows.inexact = NULL;
@@ -513,8 +526,8 @@ truth_of(Scope *scope, const Aggregate *aggregate, Operation operation)
 }
 
 /*
- * Sends an aggregate to PostgreSQL as itself. It must give one small result,
- * whatever the order of the rows.
+ * Sends a sum, a mean or a window's aggregate to PostgreSQL as itself. It must
+ * pass over NULLs, and give one small result.
  */
 static RemoteExpr *
 builtin_aggregate(Scope *scope, const Aggregate *aggregate)
@@ -526,7 +539,7 @@ builtin_aggregate(Scope *scope, const Aggregate *aggregate)
 
 	if (strcmp(name, "sum") != 0 && strcmp(name, "avg") != 0 &&
 		strncmp(name, "bit_", 4) != 0 &&
-		!(is_spread && aggregate->type == NUMERICOID))
+		!is_spread)
 		return refuse(scope, "aggregate %s is never sent", name);
 	if ((input = counted_input(scope, aggregate, aggregate->arg)) == NULL)
 		return NULL;
@@ -538,6 +551,20 @@ builtin_aggregate(Scope *scope, const Aggregate *aggregate)
 		aggregate->type, range_of_type(aggregate->type));
 }
 
+/* Tells whether this file has an aggregate's translation for every source. */
+bool
+is_common_aggregate(const char *name)
+{
+	static const char *const names[] = {"count", "min", "max", "bool_and", "every", "bool_or", "sum", "avg"};
+
+	for (size_t i = 0; i < lengthof(names); i++)
+	{
+		if (strcmp(name, names[i]) == 0)
+			return true;
+	}
+	return false;
+}
+
 /* Translates an Aggref, or a WindowFunc that is an aggregate. */
 RemoteExpr *
 translate_aggregate(Scope *scope, Expr *expr)
@@ -545,8 +572,8 @@ translate_aggregate(Scope *scope, Expr *expr)
 	Aggregate aggregate;
 	const char *name;
 
-	if (is_ordered_aggregate(scope, expr))
-		return translate_ordered_aggregate(scope, (Aggref *) expr);
+	if (is_native_aggregate(scope, expr))
+		return translate_native_aggregate(scope, (Aggref *) expr);
 	if (!read_aggregate(scope, expr, &aggregate))
 		return NULL;
 

@@ -307,7 +307,7 @@ require_transparent(Scope *scope, RemoteExpr *expr)
 	if (expr == NULL || !expr->opaque)
 		return expr;
 	if (expr->is_zoned && scope->translator->has_all_types)
-		return place_in_zone(scope, expr);
+		return place_in_zone(scope, expr, NULL);
 	if (expr->is_zoned)
 		return refuse(scope, "the value depends on the session's time zone");
 	if (expr->use == NULL)

@@ -34,7 +34,8 @@
 /* A look-up repeats its operand, and so multiplies the lists inside that. */
 #define MAX_NESTED_LOOK_UPS 3
 
-static bool
+/* Tells whether a zone's name, which may be NULL, is one of UTC's. */
+bool
 is_utc(const char *zone)
 {
 	return zone != NULL && (pg_strcasecmp(zone, "UTC") == 0 ||

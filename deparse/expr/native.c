@@ -34,7 +34,7 @@
 #include "deparse/expr/translator.h"
 #include "deparse/statement/statement.h"
 #include "mb/pg_wchar.h"
-#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
@@ -309,38 +309,6 @@ native_cast(Scope *scope, RemoteExpr *arg, Oid type)
 }
 
 /*
- * Tells whether a function takes text but looks only at its bytes. Those that
- * have a FunctionFamily need not be listed.
- */
-static bool
-only_moves_text(Oid function)
-{
-	static const Oid functions[] = {
-		F_MD5_TEXT,
-		F_REPEAT,
-		F_TRANSLATE,
-		F_ASCII,
-		F_LPAD_TEXT_INT4_TEXT,
-		F_RPAD_TEXT_INT4_TEXT,
-		F_BTRIM_TEXT_TEXT,
-		F_LTRIM_TEXT_TEXT,
-		F_RTRIM_TEXT_TEXT,
-		F_ARRAYCONTAINS,
-		F_ARRAYCONTAINED,
-		F_ARRAYOVERLAP,
-		F_CARDINALITY,
-		F_ARRAY_LENGTH,
-	};
-
-	for (size_t i = 0; i < lengthof(functions); i++)
-	{
-		if (functions[i] == function)
-			return true;
-	}
-	return false;
-}
-
-/*
  * Makes sure that a call uses no other collation than it would here, or
  * refuses. "ignored" says that the function never consults one. A text
  * constant beside other columns is taken for a key or a unit, as in j -> 'a'.
@@ -421,9 +389,47 @@ source_shares_function(Scope *scope, Oid function)
 	return false;
 }
 
+/*
+ * Translates the configuration of a text search function, as its name.  Its
+ * parser and dictionaries classify letters by the database's locale.
+ */
+static RemoteExpr *
+search_configuration(Scope *scope, Expr *expr)
+{
+	const Const *constant = (Const *) expr;
+
+	if (!IsA(expr, Const) || constant->constisnull ||
+		DatumGetObjectId(constant->constvalue) >= FirstNormalObjectId)
+		return refuse(scope, "the text search configuration is not a built-in constant");
+	if (!source_shares_collation(scope, DEFAULT_COLLATION_OID))
+		return refuse(scope, "text search depends on the source's locale");
+
+	scope->translation->trusts_locale = true;
+	return remote_expr(
+		sql_fill1("$1::regconfig", sql_text(quoted_string(scope->dialect, portable_text(constant->constvalue, REGCONFIGOID)))),
+		REGCONFIGOID, range_of_type(REGCONFIGOID));
+}
+
+/* Translates a call's arguments, and returns NIL if any is refused. */
+static List *
+translate_arguments(Scope *scope, const Call *call)
+{
+	List *args = NIL;
+
+	foreach_ptr(Expr, expr, call->args)
+	{
+		args = lappend(args, exprType((Node *) expr) == REGCONFIGOID
+								 ? search_configuration(scope, expr)
+								 : translate_operand(scope, expr));
+		if (llast(args) == NULL)
+			return NIL;
+	}
+	return args;
+}
+
 /* Sends a built-in function as itself.  No setting may affect this call. */
 RemoteExpr *
-call_in_any_session(Scope *scope, const Call *call, bool ignores_collation)
+call_in_any_session(Scope *scope, const Call *call, bool any_collation)
 {
 	List *args;
 	RemoteExpr *result;
@@ -434,10 +440,10 @@ call_in_any_session(Scope *scope, const Call *call, bool ignores_collation)
 	if (!source_shares_function(scope, call->function))
 		return NULL;
 
-	args = translate_operands(scope, call->args);
+	args = translate_arguments(scope, call);
 	if (args == NIL ||
 		!settle_collation(scope, call, args,
-						  ignores_collation || only_moves_text(call->function)))
+						  any_collation || ignores_collation(call)))
 		return NULL;
 
 	result = remote_expr(native_call_sql(call, NULL, sql_of_each(args)),
@@ -453,7 +459,7 @@ call_in_any_session(Scope *scope, const Call *call, bool ignores_collation)
 
 /* Sends an immutable function as itself. */
 static RemoteExpr *
-call_as_is(Scope *scope, const Call *call, bool ignores_collation)
+call_as_is(Scope *scope, const Call *call, bool any_collation)
 {
 	if (call->function >= FirstGenbkiObjectId)
 		return translate_extension_call(scope, call);
@@ -461,7 +467,7 @@ call_as_is(Scope *scope, const Call *call, bool ignores_collation)
 		get_func_retset(call->function))
 		return refuse(scope, "%s depends on the session",
 					  format_procedure(call->function));
-	return call_in_any_session(scope, call, ignores_collation);
+	return call_in_any_session(scope, call, any_collation);
 }
 
 /* Translates an ARRAY[...] constructor. */
@@ -483,31 +489,147 @@ native_array(Scope *scope, ArrayExpr *array)
 	return native_cast(scope, result, array->array_typeid);
 }
 
-/* Translates a reference to an element of an array or a member of a jsonb. */
+/* Translates one subscript.  A slice may leave a bound out, which gives "". */
+static Sql *
+native_index(Scope *scope, Expr *expr)
+{
+	RemoteExpr *index;
+
+	if (expr == NULL)
+		return sql_text("");
+	index = translate_value(scope, expr);
+	return index != NULL ? index->sql : NULL;
+}
+
+/* Translates an element or a slice of an array, or a member of a jsonb. */
 static RemoteExpr *
 native_subscript(Scope *scope, SubscriptingRef *reference)
 {
 	Oid type = reference->refrestype;
+	List *lowers = reference->reflowerindexpr;
 	RemoteExpr *container;
-	List *subscripts;
+	List *subscripts = NIL;
 	RemoteExpr *result;
 
-	if (!is_portable_type(type) || reference->reflowerindexpr != NIL ||
-		reference->refassgnexpr != NULL)
+	if (!is_portable_type(type) || reference->refassgnexpr != NULL)
 		return refuse(scope, "this kind of subscript is never sent");
 	if (!function_is_allowed(scope, NULL) ||
 		!source_shares_function(
 			scope, get_typsubscript(reference->refcontainertype, NULL)) ||
-		(container = translate_value(scope, reference->refexpr)) == NULL ||
-		(subscripts = translate_operands(scope, reference->refupperindexpr)) ==
-			NIL)
+		(container = translate_value(scope, reference->refexpr)) == NULL)
 		return NULL;
 
-	result = remote_expr(sql_fill2("($1)[$2]", container->sql,
-								   sql_join(sql_of_each(subscripts), "][")),
+	foreach_ptr(Expr, upper, reference->refupperindexpr)
+	{
+		List *bounds = list_make1(native_index(scope, upper));
+
+		if (lowers != NIL)
+			bounds = lcons(native_index(scope, list_nth(lowers, foreach_current_index(upper))), bounds);
+		if (list_member_ptr(bounds, NULL))
+			return NULL;
+		subscripts = lappend(subscripts, sql_template(lowers != NIL ? "[$1:$2]" : "[$1]", bounds));
+	}
+
+	result = remote_expr(sql_fill2("($1)$2", container->sql, sql_join(subscripts, "")),
 						 type, range_of_type(type));
 	inherit_encoding(result, list_make1(container));
 	return result;
+}
+
+/* Values of these classes are printed alike in every session. */
+#define CLASSES_PRINTED_ALIKE (CLASSES_EXACT_NUMBER | CLASS_UUID | CLASS_JSON)
+
+/* Tells whether the source casts an array's elements as this expression does. */
+static bool
+casts_elements_alike(Scope *scope, Expr *cast)
+{
+	const FuncExpr *call = (FuncExpr *) cast;
+	const CoerceViaIO *print = (CoerceViaIO *) cast;
+
+	switch (nodeTag(cast))
+	{
+		case T_CaseTestExpr:
+			return true;
+		case T_RelabelType:
+			return casts_elements_alike(scope, ((RelabelType *) cast)->arg);
+		case T_CoerceViaIO:
+			return (print->resulttype == TEXTOID || print->resulttype == VARCHAROID) &&
+				   (class_of_type(exprType((Node *) print->arg)) & CLASSES_PRINTED_ALIKE) &&
+				   casts_elements_alike(scope, print->arg);
+		case T_FuncExpr:
+			return call->funcid < FirstGenbkiObjectId &&
+				   func_volatile(call->funcid) == PROVOLATILE_IMMUTABLE &&
+				   source_shares_function(scope, call->funcid) &&
+				   casts_elements_alike(scope, linitial(call->args));
+		default:
+			return false;
+	}
+}
+
+/*
+ * Translates the cast of an array.  It is sent as an explicit one, which would
+ * cut a string that an assignment must reject.
+ */
+static RemoteExpr *
+native_array_cast(Scope *scope, ArrayCoerceExpr *expr)
+{
+	Oid type = expr->resulttype;
+	bool has_length = expr->resulttypmod >= 0;
+	RemoteExpr *arg;
+	RemoteExpr *result;
+
+	if (!is_portable_type(type) || !casts_elements_alike(scope, expr->elemexpr) ||
+		(has_length && expr->coerceformat != COERCE_EXPLICIT_CAST))
+		return refuse(scope, "the source has no exact cast from %s to %s",
+					  format_type_be(exprType((Node *) expr->arg)), format_type_be(type));
+	if ((arg = translate_value(scope, expr->arg)) == NULL)
+		return NULL;
+	if (arg->foreign_text && has_length)
+		return refuse(scope, "the text has another encoding or collation there");
+
+	result = remote_expr(sql_fill2("$1::$2", arg->sql, sql_text(format_type_with_typemod(type, expr->resulttypmod))),
+						 type, range_of_type(type));
+	inherit_encoding(result, list_make1(arg));
+	return result;
+}
+
+/*
+ * Translates a table's whole row, as the text of a record of its columns.  That
+ * can only be read, and needs each column to be read from its own text.
+ */
+RemoteExpr *
+native_whole_row(Scope *scope, const ScopeTable *table, const Var *var)
+{
+	const TableMetadata *metadata = table->item->table;
+	List *fields = NIL;
+	RemoteExpr *row;
+
+	if (metadata == NULL || scope->query->root->rowMarks != NIL)
+		return refuse(scope, "the whole row is a subquery's, or may be rechecked");
+	if (metadata->access.invalid_values != INVALID_IS_ERROR)
+		return refuse(scope, "invalid_values may change the whole row");
+
+	for (int i = 0; i < metadata->ncolumns; i++)
+	{
+		const ColumnMetadata *column = &metadata->columns[i];
+		Oid type = column->mapped.type;
+
+		if (column->local_name == NULL)
+			continue;
+		if (column->remote_type == NULL || !is_portable_type(type) ||
+			(column->mapped.rule->read == NULL && type != getBaseType(column->local_type)))
+			return refuse(scope, "column %s of the whole row is not read from its text",
+						  column->local_name);
+		fields = lappend(fields, column_read(scope, table, column));
+	}
+
+	row = remote_expr(sql_fill1("ROW($1)::text", sql_join(fields, ", ")),
+					  var->vartype, range_of_type(var->vartype));
+	if (table->nullable)
+		row->sql = sql_fill2("CASE WHEN num_nonnulls($1.*) = 1 THEN $2 END",
+							 sql_text(table->alias), row->sql);
+	row->opaque = true;
+	return row;
 }
 
 static Sql *
@@ -522,6 +644,8 @@ native_sort_key(Scope *scope, const RemoteExpr *expr, Oid collation)
 		return under_default(scope, expr->sql);
 	if (expr->range.class == CLASS_TEXT)
 		return sort_key_by_rules(scope, expr, collation);
+	if (collation_is_c(collation))
+		return sql_fill1("($1 COLLATE \"C\")", expr->sql);
 
 	/* The strings inside these would sort by the source's default collation. */
 	if (OidIsValid(collation) ||
@@ -566,29 +690,40 @@ native_as_declared(Scope *scope, RemoteExpr *column, Oid type, int32 typmod)
 					  typmod);
 }
 
-/* Translates ANY or ALL over an array that the source computes. */
+/* Translates ANY or ALL with any immutable operator, over any array. */
 static RemoteExpr *
 test_remote_array(Scope *scope, ScalarArrayOpExpr *expr)
 {
+	Call call = {get_opcode(expr->opno), expr->opno, expr->args, BOOLOID, expr->inputcollid};
+	const char *symbol = get_opname(expr->opno);
 	Comparison comparison;
-	List *args = translate_operands(scope, expr->args);
-	RemoteExpr *element;
-	RemoteExpr *array;
+	bool compares = comparison_of(expr->opno, &comparison);
+	bool orders = compares && comparison_orders(comparison);
+	List *args;
 
-	if (args == NIL || !collation_equates_bytes(scope, expr->inputcollid))
+	/* An ODBC driver would take a question mark for a parameter. */
+	if (expr->opno >= FirstGenbkiObjectId || strchr(symbol, '?') != NULL ||
+		op_volatile(expr->opno) != PROVOLATILE_IMMUTABLE)
+		return refuse(scope, "operator %s is sent with ANY or ALL only for a short list", symbol);
+	if (!name_is_allowed(scope, symbol) ||
+		(!compares && !function_is_allowed(scope, get_func_name(call.function))) ||
+		!source_shares_function(scope, call.function) ||
+		!collation_equates_bytes(scope, call.collation) ||
+		(args = translate_operands(scope, expr->args)) == NIL ||
+		!settle_collation(scope, &call, args, compares ? !orders : ignores_collation(&call)))
 		return NULL;
 
-	element = linitial(args);
-	array = lsecond(args);
-	if (!comparison_of(expr->opno, &comparison) ||
-		(comparison_orders(comparison) && holds_text(element->type)) ||
-		type_is_enum(element->type) || element->foreign_text ||
-		array->foreign_text || op_volatile(expr->opno) != PROVOLATILE_IMMUTABLE)
-		return refuse(scope, "the array is not a value");
-
+	foreach_ptr(RemoteExpr, arg, args)
+	{
+		if (arg->foreign_text)
+			return refuse(scope, "the text has another encoding or collation there");
+		if (orders && holds_text(arg->type) && !type_is_collatable(arg->type))
+			return refuse(scope, "the order depends on the source's collation");
+	}
+	args = sql_of_each(args);
 	return remote_condition(sql_fill3(
-		expr->useOr ? "($1 $2 ANY ($3))" : "($1 $2 ALL ($3))", element->sql,
-		sql_text(comparison_symbols[comparison]), array->sql));
+		expr->useOr ? "($1 $2 ANY ($3))" : "($1 $2 ALL ($3))", linitial(args),
+		sql_text(symbol), lsecond(args)));
 }
 
 /* Completes a CASE, whose arms keep their own scales at this source. */
@@ -620,7 +755,7 @@ static RemoteExpr *
 native_io_cast(Scope *scope, CoerceViaIO *expr)
 {
 	RemoteExpr *arg = translate_printed(
-		scope, expr, CLASSES_EXACT_NUMBER | CLASS_UUID | CLASS_JSON);
+		scope, expr, CLASSES_PRINTED_ALIKE);
 
 	return arg != NULL ? native_cast(scope, arg, expr->resulttype) : NULL;
 }
@@ -636,6 +771,8 @@ native_other_node(Scope *scope, Expr *expr)
 			return native_io_cast(scope, (CoerceViaIO *) expr);
 		case T_ArrayExpr:
 			return native_array(scope, (ArrayExpr *) expr);
+		case T_ArrayCoerceExpr:
+			return native_array_cast(scope, (ArrayCoerceExpr *) expr);
 		case T_ScalarArrayOpExpr:
 			return test_remote_array(scope, (ScalarArrayOpExpr *) expr);
 		case T_SubscriptingRef:
@@ -643,29 +780,6 @@ native_other_node(Scope *scope, Expr *expr)
 		default:
 			return refuse(scope, "this kind of expression is never sent");
 	}
-}
-
-/* After a backslash, these stand for themselves. */
-#define PLAIN_ESCAPES "\\.*+?|^$()[]{}-/"
-
-/*
- * Tells whether a pattern is free of character classes and embedded options.
- */
-static bool
-ignores_locale(const char *pattern)
-{
-	if (strncmp(pattern, "***", strlen("***")) == 0)
-		return false;
-
-	for (const char *c = pattern; *c != '\0'; c++)
-	{
-		if ((c[0] == '[' && c[1] != '\0' && strchr(":=.", c[1]) != NULL) ||
-			(c[0] == '(' && c[1] == '?' && c[2] != ':') ||
-			(c[0] == '\\' &&
-			 (c[1] == '\0' || strchr(PLAIN_ESCAPES, c[1]) == NULL)))
-			return false;
-	}
-	return true;
 }
 
 /*
@@ -690,9 +804,7 @@ native_like(Scope *scope, const Call *call)
 static RemoteExpr *
 native_regex(Scope *scope, const Call *call)
 {
-	const char *pattern = constant_text(lsecond(call->args));
-	RemoteExpr *result =
-		call_as_is(scope, call, pattern != NULL && ignores_locale(pattern));
+	RemoteExpr *result = call_as_is(scope, call, false);
 	const char *refusal = scope->translation->refusal;
 
 	if (result == NULL && (result = call_by_rules(scope, call)) == NULL)
@@ -727,8 +839,6 @@ native_call(Scope *scope, const Call *call)
 		case F_CONCAT:
 		case F_CONCAT_WS:
 			return call_by_rules(scope, call);
-		case F_TIMEZONE_TEXT_TIMESTAMPTZ:
-			return call_as_is(scope, call, true);
 		default:
 			if (call->operation == OP_WALL_TIME)
 				return call_by_rules(scope, call);

@@ -1,7 +1,7 @@
 /*-------------------------------------------------------------------------
  *
  * native_time.c
- *	  Functions of the session's time zone, for a source that is PostgreSQL.
+ *	  Functions that depend on a time zone, for a source that is PostgreSQL.
  *
  * Such a source is sent the zone's offsets for all times; see value/zone.c. So
  * it can turn any instant into a wall time and back, without its own time zone
@@ -30,13 +30,13 @@ at_offset(RemoteExpr *wall_time, RemoteExpr *offset)
 					   TIMESTAMPTZOID, range_of_type(TIMESTAMPTZOID));
 }
 
-/* Returns the instant that a wall time stands for in the session's zone. */
+/* Returns the instant that a wall time stands for.  A NULL zone is the session's. */
 RemoteExpr *
-place_in_zone(Scope *scope, RemoteExpr *wall_time)
+place_in_zone(Scope *scope, RemoteExpr *wall_time, const char *zone)
 {
 	Assert(scope->translator->has_all_types);
 	return at_offset(wall_time,
-					 look_up_in_zone(scope, ZONE_WALL_OFFSET, wall_time, NULL));
+					 look_up_in_zone(scope, ZONE_WALL_OFFSET, wall_time, zone));
 }
 
 /* Returns a constant's string in lower case, or "" for any other argument. */
@@ -77,10 +77,8 @@ is_date_unit(int unit)
  */
 static RemoteExpr *
 call_on_wall_time(Scope *scope, const Call *call, Oid function, int position,
-				  bool date_only)
+				  RemoteExpr *time)
 {
-	RemoteExpr *time =
-		translate_wall_time(scope, list_nth(call->args, position), date_only);
 	RemoteExpr *constant =
 		translate_value(scope, list_nth(call->args, 1 - position));
 	Oid type = call->type == TIMESTAMPTZOID ? TIMESTAMPOID : call->type;
@@ -95,26 +93,48 @@ call_on_wall_time(Scope *scope, const Call *call, Oid function, int position,
 }
 
 /*
- * Translates date_trunc.  Below a day the instant keeps its offset.  Otherwise
- * the result stays a wall time until something has to compute with it.
+ * Translates date_trunc.  Below a day the instant keeps its offset.  Otherwise,
+ * in the session's zone, the result stays a wall time until something has to
+ * compute with it.
  */
 static RemoteExpr *
 native_trunc(Scope *scope, const Call *call)
 {
+	Expr *arg = lsecond(call->args);
 	int unit = unit_of(scope, call);
+	const char *zone = NULL;
 	RemoteExpr *time;
 
-	if (unit < 0 ||
-		(time = call_on_wall_time(scope, call, F_DATE_TRUNC_TEXT_TIMESTAMP, 1,
-								  is_date_unit(unit))) == NULL)
+	if (unit < 0 || (list_length(call->args) > 2 &&
+					 (zone = constant_zone(scope, lthird(call->args))) == NULL))
+		return NULL;
+
+	time = call_on_wall_time(scope, call, F_DATE_TRUNC_TEXT_TIMESTAMP, 1,
+							 wall_time_of(scope, arg, zone, is_date_unit(unit)));
+	if (time == NULL)
 		return NULL;
 	if (!is_date_unit(unit))
-		return at_offset(
-			time, zone_offset(scope,
-							  translate_utc_time(scope, lsecond(call->args)),
-							  NULL, 0));
+		return at_offset(time, zone_offset(scope, translate_utc_time(scope, arg), zone, 0));
+	if (zone != NULL)
+		return place_in_zone(scope, time, zone);
 	time->opaque = time->is_zoned = true;
 	return time;
+}
+
+/* Translates AT TIME ZONE.  Only UTC is sure to be the same at the source. */
+static RemoteExpr *
+native_at_time_zone(Scope *scope, const Call *call)
+{
+	const char *zone = constant_zone(scope, linitial(call->args));
+	Expr *arg = lsecond(call->args);
+
+	if (zone == NULL)
+		return NULL;
+	if (is_utc(zone))
+		return call_in_any_session(scope, call, true);
+	if (call->type == TIMESTAMPOID)
+		return wall_time_of(scope, arg, zone, false);
+	return place_in_zone(scope, translate_value(scope, arg), zone);
 }
 
 /* Translates extract and date_part. */
@@ -136,7 +156,7 @@ native_field(Scope *scope, const Call *call)
 		return refuse(scope, "this field of a time is never sent");
 
 	/* The rules have the common fields for a release that lacks extract. */
-	result = call_on_wall_time(scope, call, function, 1, is_date_unit(unit));
+	result = call_on_wall_time(scope, call, function, 1, wall_time_of(scope, lsecond(call->args), NULL, is_date_unit(unit)));
 	return result != NULL ? result : call_by_rules(scope, call);
 }
 
@@ -160,7 +180,7 @@ native_format(Scope *scope, const Call *call)
 	}
 	return call_on_wall_time(
 		scope, call, F_TO_CHAR_TIMESTAMP_TEXT, 0,
-		format_shows_only_date(constant_text(lsecond(call->args))));
+		translate_wall_time(scope, linitial(call->args), format_shows_only_date(constant_text(lsecond(call->args)))));
 }
 
 /* Translates an instant plus or minus hours, which is the same in any zone. */
@@ -182,7 +202,7 @@ native_instant(Scope *scope, const Call *call)
 {
 	RemoteExpr *arg = translate_value(scope, linitial(call->args));
 
-	return place_in_zone(scope, cast_to(scope, arg, TIMESTAMPOID));
+	return place_in_zone(scope, cast_to(scope, arg, TIMESTAMPOID), NULL);
 }
 
 /* Translates the cast of an instant to time. */
@@ -201,7 +221,11 @@ native_time_translator(Oid function)
 	switch (function)
 	{
 		case F_DATE_TRUNC_TEXT_TIMESTAMPTZ:
+		case F_DATE_TRUNC_TEXT_TIMESTAMPTZ_TEXT:
 			return native_trunc;
+		case F_TIMEZONE_TEXT_TIMESTAMP:
+		case F_TIMEZONE_TEXT_TIMESTAMPTZ:
+			return native_at_time_zone;
 		case F_EXTRACT_TEXT_TIMESTAMPTZ:
 		case F_DATE_PART_TEXT_TIMESTAMPTZ:
 			return native_field;

@@ -340,6 +340,15 @@ deciding_time_keys(const SelectQuery *query, List *exprs, const Var *column)
 	return group_key(&search.scope, &key, &value) != NULL ? search.calls : NIL;
 }
 
+/* Tells whether a node is a call of the kind that deciding_time_keys returns. */
+bool
+is_time_key(Node *node)
+{
+	TimeKey key;
+
+	return read_time_key(node, &key);
+}
+
 /* Estimates the groups that such calls make of the times in some span. */
 double
 time_keys_groups(List *coarser, double seconds_spanned)

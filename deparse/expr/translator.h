@@ -68,6 +68,8 @@ is_date_field(const TimeField *field)
 }
 
 /* aggregate.c */
+extern bool is_common_aggregate(const char *name);
+extern bool aggregates_own_rows(Scope *scope, const Aggref *aggref);
 extern RemoteExpr *translate_window_function(Scope *scope,
 											 WindowFunc *function);
 extern RemoteExpr *translate_aggregate(Scope *scope, Expr *expr);
@@ -131,6 +133,7 @@ extern List *translate_operands(Scope *scope, List *exprs);
 extern Sql *translate_condition(Scope *scope, Expr *expr, bool filter);
 
 /* instant.c */
+extern bool is_utc(const char *zone);
 extern const char *constant_zone(Scope *scope, Expr *expr);
 extern RemoteExpr *translate_utc_time(Scope *scope, Expr *time);
 extern RemoteExpr *look_up_in_zone(Scope *scope, ZoneTable table, RemoteExpr *time, const char *zone);
@@ -184,11 +187,19 @@ extern RemoteExpr *translate_min_max(Scope *scope, MinMaxExpr *expr);
 
 /* native.c */
 extern Sql *native_call_sql(const Call *call, const char *schema, List *args);
+extern RemoteExpr *native_whole_row(Scope *scope, const ScopeTable *table, const Var *var);
 extern bool source_shares_function(Scope *scope, Oid function);
-extern RemoteExpr *call_in_any_session(Scope *scope, const Call *call, bool ignores_collation);
+extern RemoteExpr *call_in_any_session(Scope *scope, const Call *call, bool any_collation);
+
+/* native_aggregate.c */
+extern bool is_native_aggregate(const Scope *scope, const Expr *expr);
+extern RemoteExpr *translate_native_aggregate(Scope *scope, Aggref *aggref);
+
+/* native_function.c */
+extern bool ignores_collation(const Call *call);
 
 /* native_time.c */
-extern RemoteExpr *place_in_zone(Scope *scope, RemoteExpr *wall_time);
+extern RemoteExpr *place_in_zone(Scope *scope, RemoteExpr *wall_time, const char *zone);
 extern CallTranslator native_time_translator(Oid function);
 
 /* number.c */
@@ -205,10 +216,6 @@ extern RemoteExpr *multiply_by(Scope *scope, RemoteExpr *number, Datum factor);
 extern bool may_be_zero(Expr *divisor);
 extern RemoteExpr *round_to(Scope *scope, Operation operation, RemoteExpr *arg,
 							int64 scale);
-
-/* ordered_aggregate.c */
-extern bool is_ordered_aggregate(const Scope *scope, const Expr *expr);
-extern RemoteExpr *translate_ordered_aggregate(Scope *scope, Aggref *aggref);
 
 /* quotient.c */
 extern RemoteExpr *translate_quotient(Scope *scope, const Call *call);

@@ -12,11 +12,13 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_collation.h"
 #include "deparse/statement/statement.h"
 #include "dialect/dialect.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
@@ -158,6 +160,23 @@ group_key(Scope *scope, const SortKey *key, RemoteExpr **value)
 	return sql;
 }
 
+/*
+ * Tells whether a sort operator is one such as ~<~, which orders text by its
+ * bytes.  If so, this completes the key as one under "C".
+ */
+static bool
+read_pattern_order(Oid sortop, SortKey *key)
+{
+	RegProcedure function = get_opcode(sortop);
+
+	key->descending = function == F_TEXT_PATTERN_GT || function == F_BPCHAR_PATTERN_GT;
+	if ((!key->descending && function != F_TEXT_PATTERN_LT && function != F_BPCHAR_PATTERN_LT) ||
+		!OidIsValid(key->collation) || !get_collation_isdeterministic(key->collation))
+		return false;
+	key->collation = C_COLLATION_OID;
+	return true;
+}
+
 bool
 sort_keys_from_clauses(List *clauses, List *tlist, List **keys)
 {
@@ -170,12 +189,12 @@ sort_keys_from_clauses(List *clauses, List *tlist, List **keys)
 			TYPECACHE_EQ_OPR | TYPECACHE_LT_OPR | TYPECACHE_GT_OPR);
 		SortKey *key = palloc(sizeof(SortKey));
 
-		if (clause->eqop != type->eq_opr ||
-			(clause->sortop != type->lt_opr && clause->sortop != type->gt_opr))
-			return false;
-
 		*key = (SortKey){(Expr *) expr, exprCollation(expr),
 						 clause->sortop != type->lt_opr, clause->nulls_first};
+		if (clause->eqop != type->eq_opr ||
+			(clause->sortop != type->lt_opr && clause->sortop != type->gt_opr &&
+			 !read_pattern_order(clause->sortop, key)))
+			return false;
 		*keys = lappend(*keys, key);
 	}
 	return true;

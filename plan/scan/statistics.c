@@ -182,6 +182,9 @@ count_key_values(const SelectQuery *query, const SortKey *key, double rows,
 	if (IsA(expr, Var) || *count <= DEFAULT_NUM_DISTINCT)
 		return is_known;
 	*count = DEFAULT_NUM_DISTINCT;
+	if (is_time_key(expr))
+		*count = Min(*count, time_keys_groups(list_make1(expr),
+											  TYPICAL_SECONDS_SPANNED));
 	return false;
 }
 

@@ -5,8 +5,7 @@
  *
  * The lists hold the immutable functions and the types that have been added
  * since 9.6, and the functions whose results have changed.  An operator counts
- * as its function.  test/dialects/test_versions.py compares the lists with the
- * catalogs of real servers.
+ * as its function.
  *
  *-------------------------------------------------------------------------
  */
@@ -48,14 +47,19 @@ static const Change changes[] = {
 	 " sinh cosh tanh asinh acosh atanh log10 substring(text,text,text)"
 	 " similar_escape nameconcatoid nameeqtext namenetext namelttext"
 	 " nameletext namegttext namegetext texteqname textnename textltname"
-	 " textlename textgtname textgename pg_partition_root ",
+	 " textlename textgtname textgename pg_partition_root"
+	 " corr covar_pop covar_samp regr_intercept regr_r2 regr_slope regr_sxx"
+	 " regr_sxy regr_syy stddev(real) stddev(doubleprecision) stddev_pop(real)"
+	 " stddev_pop(doubleprecision) stddev_samp(real) stddev_samp(doubleprecision)"
+	 " var_pop(real) var_pop(doubleprecision) var_samp(real)"
+	 " var_samp(doubleprecision) variance(real) variance(doubleprecision) ",
 	 " jsonpath "},
 	{13,
 	 " gcd lcm min_scale trim_scale normalize is_normalized jsonb_set_lax"
 	 " similar_to_escape get_bit(bytea,bigint) set_bit(bytea,bigint,integer)"
 	 " min(pg_lsn) max(pg_lsn) sqrt(numeric) ln(numeric) log(numeric)"
 	 " log10(numeric) log(numeric,numeric) dist_bl dist_bp dist_bs dist_lp"
-	 " dist_ls dist_pathp dist_polyc dist_sp ",
+	 " dist_ls dist_pathp dist_polyc dist_sp quote_ident ",
 	 " xid8 pg_snapshot regcollation "},
 	{14,
 	 " extract date_bin split_part factorial make_timestamp bit_count bit_xor"
@@ -65,7 +69,7 @@ static const Change changes[] = {
 	 " anymultirange int4multirange int8multirange nummultirange"
 	 " datemultirange tsmultirange tstzmultirange "},
 	{15,
-	 " regexp_count regexp_instr regexp_like regexp_substr"
+	 " regexp_count regexp_instr regexp_like regexp_substr range_agg"
 	 " regexp_replace(text,text,text,integer)"
 	 " regexp_replace(text,text,text,integer,integer)"
 	 " regexp_replace(text,text,text,integer,integer,text) ",
@@ -73,11 +77,14 @@ static const Change changes[] = {
 	{16,
 	 " erf erfc date_add date_subtract any_value numeric_power"
 	 " pow(numeric,numeric) power(numeric,numeric)"
-	 " date_trunc(text,timestampwithtimezone,text) ",
+	 " json_agg_strict json_object_agg_strict json_object_agg_unique"
+	 " json_object_agg_unique_strict jsonb_agg_strict jsonb_object_agg_strict"
+	 " jsonb_object_agg_unique jsonb_object_agg_unique_strict"
+	 " date_trunc(text,timestampwithtimezone,text) quote_ident ",
 	 ""},
 	{17,
 	 " to_bin to_oct uuid_extract_timestamp uuid_extract_version xmltext"
-	 " unicode_assigned unicode_version icu_unicode_version ",
+	 " unicode_assigned unicode_version icu_unicode_version quote_ident ",
 	 ""},
 	{18,
 	 " array_reverse array_sort casefold crc32 crc32c gamma lgamma bytea"
@@ -126,7 +133,9 @@ is_changed_by(const Change *change, Oid function)
 
 	for (int i = 0; i < ntypes; i++)
 	{
-		if (is_listed(change->types, format_type_be(types[i])))
+		/* Any release may bring new stemmers for text search. */
+		if (types[i] == REGCONFIGOID ||
+			is_listed(change->types, format_type_be(types[i])))
 			return true;
 	}
 	return is_listed(change->types, format_type_be(result)) ||

@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from support.source import Table
+from support.twins import Failure, answer
 
 pytestmark = pytest.mark.sources("mariadb", "mysql", "postgresql")
 
@@ -83,9 +84,17 @@ def test_comparisons_at_the_ends_of_the_range(calendar):
     values = [f"timestamp '{end}'" for end in ENDS] + ["date '5000000-01-01'"]
     conditions = [f"instants WHERE t {{}} (SELECT {value})" for value in values]
     conditions += [f"days WHERE d {{}} (SELECT timestamptz '{end} UTC')" for end in ENDS]
-    conditions += [f"instants WHERE t::date {{}} '{end}'" for end in (ENDS[0], ENDS[-1])]
+    dates = [f"instants WHERE t::date {{}} '{end}'" for end in (ENDS[0], ENDS[-1])]
     for zone in ("America/Sao_Paulo", "Asia/Kathmandu"):
         calendar.set("timezone", zone)
         for condition in conditions:
             for operator in ("=", "<>", "<", ">="):
                 calendar.check(f"SELECT count(*) FROM {condition.format(operator)}")
+
+        # A source that is sent the cast fails on an instant whose wall time is no timestamp.
+        for condition in dates:
+            for operator in ("=", "<>", "<", ">="):
+                query = f"SELECT count(*) FROM {condition.format(operator)}"
+                found = answer(calendar.foreign, query)
+                is_out_of_range = isinstance(found, Failure) and found.sqlstate == "22008"
+                assert is_out_of_range or found == calendar.local.text(query), query
