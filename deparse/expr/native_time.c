@@ -86,10 +86,11 @@ call_on_wall_time(Scope *scope, const Call *call, Oid function, int position,
 	if (time == NULL || constant == NULL ||
 		!source_shares_function(scope, function))
 		return NULL;
-	return remote_expr(native_call_sql(&(Call){function}, NULL,
-									   list_insert_nth(list_make1(constant->sql),
-													   position, time->sql)),
-					   type, range_of_type(type));
+	return remote_expr(
+		native_call_sql(
+			&(Call){function}, NULL,
+			list_insert_nth(list_make1(constant->sql), position, time->sql)),
+		type, range_of_type(type));
 }
 
 /*
@@ -109,12 +110,14 @@ native_trunc(Scope *scope, const Call *call)
 					 (zone = constant_zone(scope, lthird(call->args))) == NULL))
 		return NULL;
 
-	time = call_on_wall_time(scope, call, F_DATE_TRUNC_TEXT_TIMESTAMP, 1,
-							 wall_time_of(scope, arg, zone, is_date_unit(unit)));
+	time =
+		call_on_wall_time(scope, call, F_DATE_TRUNC_TEXT_TIMESTAMP, 1,
+						  wall_time_of(scope, arg, zone, is_date_unit(unit)));
 	if (time == NULL)
 		return NULL;
 	if (!is_date_unit(unit))
-		return at_offset(time, zone_offset(scope, translate_utc_time(scope, arg), zone, 0));
+		return at_offset(
+			time, zone_offset(scope, translate_utc_time(scope, arg), zone, 0));
 	if (zone != NULL)
 		return place_in_zone(scope, time, zone);
 	time->opaque = time->is_zoned = true;
@@ -137,6 +140,26 @@ native_at_time_zone(Scope *scope, const Call *call)
 	return place_in_zone(scope, translate_value(scope, arg), zone);
 }
 
+/*
+ * Translates extract for a release that lacks it, through date_part.  Such a
+ * release has no numeric for the year of an infinite instant.
+ */
+static RemoteExpr *
+field_by_rules(Scope *scope, const Call *call, int unit)
+{
+	RemoteExpr *field = call_by_rules(scope, call);
+	RemoteExpr *instant;
+
+	if (field == NULL || unit != DTK_YEAR)
+		return field;
+	if ((instant = translate_value(scope, lsecond(call->args))) == NULL)
+		return NULL;
+	add_recheck(scope, sql_fill1("NOT isfinite($1)", instant->sql),
+				"the source has no number for an infinite year");
+	return with_sql(field, sql_fill2("CASE WHEN isfinite($1) THEN $2 END",
+									 instant->sql, field->sql));
+}
+
 /* Translates extract and date_part. */
 static RemoteExpr *
 native_field(Scope *scope, const Call *call)
@@ -155,9 +178,10 @@ native_field(Scope *scope, const Call *call)
 	if (unit == DTK_TZ || unit == DTK_TZ_HOUR || unit == DTK_TZ_MINUTE)
 		return refuse(scope, "this field of a time is never sent");
 
-	/* The rules have the common fields for a release that lacks extract. */
-	result = call_on_wall_time(scope, call, function, 1, wall_time_of(scope, lsecond(call->args), NULL, is_date_unit(unit)));
-	return result != NULL ? result : call_by_rules(scope, call);
+	result = call_on_wall_time(
+		scope, call, function, 1,
+		wall_time_of(scope, lsecond(call->args), NULL, is_date_unit(unit)));
+	return result != NULL ? result : field_by_rules(scope, call, unit);
 }
 
 /*
@@ -180,7 +204,9 @@ native_format(Scope *scope, const Call *call)
 	}
 	return call_on_wall_time(
 		scope, call, F_TO_CHAR_TIMESTAMP_TEXT, 0,
-		translate_wall_time(scope, linitial(call->args), format_shows_only_date(constant_text(lsecond(call->args)))));
+		translate_wall_time(
+			scope, linitial(call->args),
+			format_shows_only_date(constant_text(lsecond(call->args)))));
 }
 
 /* Translates an instant plus or minus hours, which is the same in any zone. */
@@ -209,9 +235,8 @@ native_instant(Scope *scope, const Call *call)
 static RemoteExpr *
 native_time_of_day(Scope *scope, const Call *call)
 {
-	return cast_to(scope,
-				   wall_time_of(scope, linitial(call->args), NULL, false),
-				   TIMEOID);
+	return cast_to(
+		scope, wall_time_of(scope, linitial(call->args), NULL, false), TIMEOID);
 }
 
 /* Returns this file's translator for a function, or NULL if it has none. */

@@ -67,7 +67,7 @@ def test_orders_and_whole_rows(suite):
         ("SELECT jsonb_agg(tz ORDER BY id) FROM w", "may depend on the session"),
         ("SELECT jsonb_agg(f ORDER BY id) FROM w", "may depend on the session"),
         ("SELECT array_agg(id) FROM (SELECT id FROM w ORDER BY -id) s", "order of a subquery"),
-        ("SELECT id FROM w WHERE to_tsvector('english', t) @@ 'kiwi'", "source's locale"),
+        ("SELECT id FROM w WHERE to_tsvector('english', t) @@ 'kiwi'", "the source's"),
         ("SELECT id FROM w WHERE to_char(tz, 'TZ') = 'EST'", "depends on the session"),
         ("SELECT id FROM w WHERE tz AT TIME ZONE 'EST' < ts", "time zone is not a constant"),
     ],
