@@ -294,7 +294,8 @@ aggregates_own_rows(Scope *scope, const Aggref *aggref)
 {
 	Node *inputs = (Node *) list_make2(aggref->args, aggref->aggfilter);
 
-	if (scope->bindings != NIL && (aggref->args != NIL || aggref->aggfilter != NULL) &&
+	if (scope->bindings != NIL &&
+		(aggref->args != NIL || aggref->aggfilter != NULL) &&
 		!contain_var_clause(inputs))
 		return refuse(scope, "an aggregate has only outer columns");
 	return true;
@@ -538,8 +539,7 @@ builtin_aggregate(Scope *scope, const Aggregate *aggregate)
 	Sql *input;
 
 	if (strcmp(name, "sum") != 0 && strcmp(name, "avg") != 0 &&
-		strncmp(name, "bit_", 4) != 0 &&
-		!is_spread)
+		strncmp(name, "bit_", 4) != 0 && !is_spread)
 		return refuse(scope, "aggregate %s is never sent", name);
 	if ((input = counted_input(scope, aggregate, aggregate->arg)) == NULL)
 		return NULL;
@@ -555,7 +555,8 @@ builtin_aggregate(Scope *scope, const Aggregate *aggregate)
 bool
 is_common_aggregate(const char *name)
 {
-	static const char *const names[] = {"count", "min", "max", "bool_and", "every", "bool_or", "sum", "avg"};
+	static const char *const names[] = {"count", "min",		"max", "bool_and",
+										"every", "bool_or", "sum", "avg"};
 
 	for (size_t i = 0; i < lengthof(names); i++)
 	{

@@ -492,7 +492,9 @@ translate_var(Scope *scope, Var *var)
 	if (table == NULL)
 		return refuse(scope, "a column of a semi-join is needed outside it");
 	if (var->varattno == InvalidAttrNumber)
-		return scope->translator->has_all_types ? native_whole_row(scope, table, var) : refuse(scope, "whole rows are never sent");
+		return scope->translator->has_all_types
+				   ? native_whole_row(scope, table, var)
+				   : refuse(scope, "whole rows are never sent");
 	if (var->varattno < 0)
 		return translate_system_column(scope, table, var->varattno);
 	Assert(var->varlevelsup == 0);

@@ -803,9 +803,12 @@ translate_each_element(Scope *scope, ScalarArrayOpExpr *expr, bool filter)
 											 InvalidOid, expr->inputcollid));
 
 	if (tests == NIL || list_length(tests) > MAX_EXPANDED_ELEMENTS)
-		return scope->translator->has_all_types ? scope->translator->other_node(scope, (Expr *) expr) : refuse(
-			scope, "operator %s is sent with ANY or ALL only for a short list",
-			get_opname(expr->opno));
+		return scope->translator->has_all_types
+				   ? scope->translator->other_node(scope, (Expr *) expr)
+				   : refuse(
+						 scope,
+						 "operator %s is sent with ANY or ALL only for a short list",
+						 get_opname(expr->opno));
 	return translate_bool(
 		scope,
 		(BoolExpr *) makeBoolExpr(expr->useOr ? OR_EXPR : AND_EXPR, tests, -1),

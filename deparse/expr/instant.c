@@ -100,7 +100,8 @@ zone_offset(Scope *scope, RemoteExpr *instant, const char *zone, int days)
 	if (instant == NULL ||
 		find_rule(scope, OP_WALL_TIME, instant->range.class) == NULL)
 		return NULL;
-	if (!scope->translator->has_all_types && (days != 0 || !is_unix_time(scope->dialect, instant->range.class)))
+	if (!scope->translator->has_all_types &&
+		(days != 0 || !is_unix_time(scope->dialect, instant->range.class)))
 		add_recheck(
 			scope,
 			zone_recheck_placeholder(instant->sql, instant->range,
@@ -173,8 +174,9 @@ wall_time_of(Scope *scope, Expr *expr, const char *zone, bool date_only)
 	if (instant == NULL || days == 0 || !scope->translator->has_all_types)
 		return shift_time(scope, instant, OP_ADD_DAYS, days);
 
-	instant = with_sql(instant, sql_fill2("($1 + interval '$2 days')", instant->sql,
-								  integer_literal(days)->sql));
+	instant =
+		with_sql(instant, sql_fill2("($1 + interval '$2 days')", instant->sql,
+									integer_literal(days)->sql));
 	offset = look_up_in_zone(scope, ZONE_DATE_SKIP, instant, NULL);
 	return apply_operation(scope, OP_WALL_TIME, list_make2(instant, offset),
 						   TIMESTAMPOID);
@@ -207,7 +209,8 @@ translate_at_time_zone(Scope *scope, const Call *call)
 static RemoteExpr *
 translate_instant_date(Scope *scope, const Call *call)
 {
-	return cast_to(scope, wall_time_of(scope, linitial(call->args), NULL, true), DATEOID);
+	return cast_to(scope, wall_time_of(scope, linitial(call->args), NULL, true),
+				   DATEOID);
 }
 
 /*

@@ -400,13 +400,17 @@ search_configuration(Scope *scope, Expr *expr)
 
 	if (!IsA(expr, Const) || constant->constisnull ||
 		DatumGetObjectId(constant->constvalue) >= FirstNormalObjectId)
-		return refuse(scope, "the text search configuration is not a built-in constant");
+		return refuse(
+			scope, "the text search configuration is not a built-in constant");
 	if (!source_shares_collation(scope, DEFAULT_COLLATION_OID))
 		return refuse(scope, "text search depends on the source's locale");
 
 	scope->translation->trusts_locale = true;
 	return remote_expr(
-		sql_fill1("$1::regconfig", sql_text(quoted_string(scope->dialect, portable_text(constant->constvalue, REGCONFIGOID)))),
+		sql_fill1("$1::regconfig",
+				  sql_text(quoted_string(
+					  scope->dialect,
+					  portable_text(constant->constvalue, REGCONFIGOID)))),
 		REGCONFIGOID, range_of_type(REGCONFIGOID));
 }
 
@@ -524,14 +528,20 @@ native_subscript(Scope *scope, SubscriptingRef *reference)
 		List *bounds = list_make1(native_index(scope, upper));
 
 		if (lowers != NIL)
-			bounds = lcons(native_index(scope, list_nth(lowers, foreach_current_index(upper))), bounds);
+			bounds = lcons(
+				native_index(scope,
+							 list_nth(lowers, foreach_current_index(upper))),
+				bounds);
 		if (list_member_ptr(bounds, NULL))
 			return NULL;
-		subscripts = lappend(subscripts, sql_template(lowers != NIL ? "[$1:$2]" : "[$1]", bounds));
+		subscripts =
+			lappend(subscripts,
+					sql_template(lowers != NIL ? "[$1:$2]" : "[$1]", bounds));
 	}
 
-	result = remote_expr(sql_fill2("($1)$2", container->sql, sql_join(subscripts, "")),
-						 type, range_of_type(type));
+	result = remote_expr(
+		sql_fill2("($1)$2", container->sql, sql_join(subscripts, "")), type,
+		range_of_type(type));
 	inherit_encoding(result, list_make1(container));
 	return result;
 }
@@ -553,8 +563,10 @@ casts_elements_alike(Scope *scope, Expr *cast)
 		case T_RelabelType:
 			return casts_elements_alike(scope, ((RelabelType *) cast)->arg);
 		case T_CoerceViaIO:
-			return (print->resulttype == TEXTOID || print->resulttype == VARCHAROID) &&
-				   (class_of_type(exprType((Node *) print->arg)) & CLASSES_PRINTED_ALIKE) &&
+			return (print->resulttype == TEXTOID ||
+					print->resulttype == VARCHAROID) &&
+				   (class_of_type(exprType((Node *) print->arg)) &
+					CLASSES_PRINTED_ALIKE) &&
 				   casts_elements_alike(scope, print->arg);
 		case T_FuncExpr:
 			return call->funcid < FirstGenbkiObjectId &&
@@ -578,17 +590,22 @@ native_array_cast(Scope *scope, ArrayCoerceExpr *expr)
 	RemoteExpr *arg;
 	RemoteExpr *result;
 
-	if (!is_portable_type(type) || !casts_elements_alike(scope, expr->elemexpr) ||
+	if (!is_portable_type(type) ||
+		!casts_elements_alike(scope, expr->elemexpr) ||
 		(has_length && expr->coerceformat != COERCE_EXPLICIT_CAST))
 		return refuse(scope, "the source has no exact cast from %s to %s",
-					  format_type_be(exprType((Node *) expr->arg)), format_type_be(type));
+					  format_type_be(exprType((Node *) expr->arg)),
+					  format_type_be(type));
 	if ((arg = translate_value(scope, expr->arg)) == NULL)
 		return NULL;
 	if (arg->foreign_text && has_length)
-		return refuse(scope, "the text has another encoding or collation there");
+		return refuse(scope,
+					  "the text has another encoding or collation there");
 
-	result = remote_expr(sql_fill2("$1::$2", arg->sql, sql_text(format_type_with_typemod(type, expr->resulttypmod))),
-						 type, range_of_type(type));
+	result = remote_expr(
+		sql_fill2("$1::$2", arg->sql,
+				  sql_text(format_type_with_typemod(type, expr->resulttypmod))),
+		type, range_of_type(type));
 	inherit_encoding(result, list_make1(arg));
 	return result;
 }
@@ -605,7 +622,8 @@ native_whole_row(Scope *scope, const ScopeTable *table, const Var *var)
 	RemoteExpr *row;
 
 	if (metadata == NULL || scope->query->root->rowMarks != NIL)
-		return refuse(scope, "the whole row is a subquery's, or may be rechecked");
+		return refuse(scope,
+					  "the whole row is a subquery's, or may be rechecked");
 	if (metadata->access.invalid_values != INVALID_IS_ERROR)
 		return refuse(scope, "invalid_values may change the whole row");
 
@@ -617,9 +635,11 @@ native_whole_row(Scope *scope, const ScopeTable *table, const Var *var)
 		if (column->local_name == NULL)
 			continue;
 		if (column->remote_type == NULL || !is_portable_type(type) ||
-			(column->mapped.rule->read == NULL && type != getBaseType(column->local_type)))
-			return refuse(scope, "column %s of the whole row is not read from its text",
-						  column->local_name);
+			(column->mapped.rule->read == NULL &&
+			 type != getBaseType(column->local_type)))
+			return refuse(
+				scope, "column %s of the whole row is not read from its text",
+				column->local_name);
 		fields = lappend(fields, column_read(scope, table, column));
 	}
 
@@ -694,7 +714,8 @@ native_as_declared(Scope *scope, RemoteExpr *column, Oid type, int32 typmod)
 static RemoteExpr *
 test_remote_array(Scope *scope, ScalarArrayOpExpr *expr)
 {
-	Call call = {get_opcode(expr->opno), expr->opno, expr->args, BOOLOID, expr->inputcollid};
+	Call call = {get_opcode(expr->opno), expr->opno, expr->args, BOOLOID,
+				 expr->inputcollid};
 	const char *symbol = get_opname(expr->opno);
 	Comparison comparison;
 	bool compares = comparison_of(expr->opno, &comparison);
@@ -704,26 +725,31 @@ test_remote_array(Scope *scope, ScalarArrayOpExpr *expr)
 	/* An ODBC driver would take a question mark for a parameter. */
 	if (expr->opno >= FirstGenbkiObjectId || strchr(symbol, '?') != NULL ||
 		op_volatile(expr->opno) != PROVOLATILE_IMMUTABLE)
-		return refuse(scope, "operator %s is sent with ANY or ALL only for a short list", symbol);
+		return refuse(
+			scope, "operator %s is sent with ANY or ALL only for a short list",
+			symbol);
 	if (!name_is_allowed(scope, symbol) ||
-		(!compares && !function_is_allowed(scope, get_func_name(call.function))) ||
+		(!compares &&
+		 !function_is_allowed(scope, get_func_name(call.function))) ||
 		!source_shares_function(scope, call.function) ||
 		!collation_equates_bytes(scope, call.collation) ||
 		(args = translate_operands(scope, expr->args)) == NIL ||
-		!settle_collation(scope, &call, args, compares ? !orders : ignores_collation(&call)))
+		!settle_collation(scope, &call, args,
+						  compares ? !orders : ignores_collation(&call)))
 		return NULL;
 
 	foreach_ptr(RemoteExpr, arg, args)
 	{
 		if (arg->foreign_text)
-			return refuse(scope, "the text has another encoding or collation there");
+			return refuse(scope,
+						  "the text has another encoding or collation there");
 		if (orders && holds_text(arg->type) && !type_is_collatable(arg->type))
 			return refuse(scope, "the order depends on the source's collation");
 	}
 	args = sql_of_each(args);
-	return remote_condition(sql_fill3(
-		expr->useOr ? "($1 $2 ANY ($3))" : "($1 $2 ALL ($3))", linitial(args),
-		sql_text(symbol), lsecond(args)));
+	return remote_condition(
+		sql_fill3(expr->useOr ? "($1 $2 ANY ($3))" : "($1 $2 ALL ($3))",
+				  linitial(args), sql_text(symbol), lsecond(args)));
 }
 
 /* Completes a CASE, whose arms keep their own scales at this source. */
@@ -754,8 +780,7 @@ native_relabel(Scope *scope, RelabelType *expr)
 static RemoteExpr *
 native_io_cast(Scope *scope, CoerceViaIO *expr)
 {
-	RemoteExpr *arg = translate_printed(
-		scope, expr, CLASSES_PRINTED_ALIKE);
+	RemoteExpr *arg = translate_printed(scope, expr, CLASSES_PRINTED_ALIKE);
 
 	return arg != NULL ? native_cast(scope, arg, expr->resulttype) : NULL;
 }

@@ -69,8 +69,8 @@ has_fixed_json_form(Oid type)
 		return has_fixed_json_form(element);
 	return type == JSONOID ||
 		   (class_of_type(type) &
-			(CLASS_BOOL | CLASSES_EXACT_NUMBER | CLASS_TEXT | CLASSES_WALL_TIME |
-			 CLASS_TIME | CLASS_UUID | CLASS_JSON)) != 0;
+			(CLASS_BOOL | CLASSES_EXACT_NUMBER | CLASS_TEXT |
+			 CLASSES_WALL_TIME | CLASS_TIME | CLASS_UUID | CLASS_JSON)) != 0;
 }
 
 /* Refuses an aggregate whose result might be another at the source. */
@@ -90,8 +90,8 @@ has_same_result(Scope *scope, const Aggref *aggref, const char *name)
 	{
 		if ((aggref->aggtype == JSONOID || aggref->aggtype == JSONBOID) &&
 			collects && !has_fixed_json_form(type))
-			return refuse(scope, "%s of type %s may depend on the session", name,
-						  format_type_be(type));
+			return refuse(scope, "%s of type %s may depend on the session",
+						  name, format_type_be(type));
 	}
 	return true;
 }
@@ -105,7 +105,8 @@ translate_argument(Scope *scope, Expr *expr, bool is_compared, Oid collation)
 	if (arg == NULL)
 		return NULL;
 	if (arg->foreign_text)
-		return refuse(scope, "the text has another encoding or collation there");
+		return refuse(scope,
+					  "the text has another encoding or collation there");
 	if (is_compared && !is_local_value(scope, expr))
 		return sort_key(scope, arg, collation);
 	return arg->sql;
@@ -116,7 +117,8 @@ translate_argument(Scope *scope, Expr *expr, bool is_compared, Oid collation)
  * source takes only an argument for a sort key.
  */
 static bool
-plain_arguments(Scope *rows, const Aggref *aggref, const char *name, List **args)
+plain_arguments(Scope *rows, const Aggref *aggref, const char *name,
+				List **args)
 {
 	bool is_compared = aggref->aggdistinct != NIL || is_extreme(name);
 
@@ -127,11 +129,12 @@ plain_arguments(Scope *rows, const Aggref *aggref, const char *name, List **args
 		if (entry->resjunk)
 			continue;
 		if (is_compared && OidIsValid(collation) &&
-			collation != aggref->inputcollid && !is_local_value(rows, entry->expr))
+			collation != aggref->inputcollid &&
+			!is_local_value(rows, entry->expr))
 			return refuse(rows, "the arguments of %s have different collations",
 						  name);
-		*args = lappend(*args, translate_argument(rows, entry->expr, is_compared,
-												  collation));
+		*args = lappend(*args, translate_argument(rows, entry->expr,
+												  is_compared, collation));
 		if (llast(*args) == NULL)
 			return false;
 	}
@@ -149,8 +152,8 @@ direct_arguments(Scope *scope, const Aggref *aggref, List **args)
 
 	foreach_ptr(Expr, expr, aggref->aggdirectargs)
 	{
-		const TargetEntry *key =
-			list_nth(aggref->args, is_compared ? foreach_current_index(expr) : 0);
+		const TargetEntry *key = list_nth(
+			aggref->args, is_compared ? foreach_current_index(expr) : 0);
 
 		*args = lappend(*args,
 						translate_argument(scope, expr, is_compared,
@@ -180,7 +183,8 @@ input_order(Scope *rows, const Aggref *aggref, List **items)
 			return refuse(rows, "a key has operators of its own");
 		if (is_local_value(rows, key->expr) && OidIsValid(key->collation))
 			return refuse(rows, "an aggregate is sorted by a constant string");
-		if ((sql = translate_argument(rows, key->expr, true, key->collation)) == NULL)
+		if ((sql = translate_argument(rows, key->expr, true, key->collation)) ==
+			NULL)
 			return false;
 		*items = lappend(
 			*items, sql_fill3("$1 $2 NULLS $3", sql,
@@ -192,7 +196,8 @@ input_order(Scope *rows, const Aggref *aggref, List **items)
 
 /* Prints the call without its FILTER. */
 static Sql *
-aggregate_call(Scope *scope, Scope *rows, const Aggref *aggref, const char *name)
+aggregate_call(Scope *scope, Scope *rows, const Aggref *aggref,
+			   const char *name)
 {
 	bool is_plain = aggref->aggkind == AGGKIND_NORMAL;
 	List *args = NIL;

@@ -87,8 +87,10 @@ has_plain_regex(const Call *call, const char *name)
 		if (position == 0 || position == replacement ||
 			!type_is_collatable(exprType((Node *) arg)))
 			continue;
-		if (exprType((Node *) arg) != TEXTOID || (text = constant_text(arg)) == NULL ||
-			!(position == 1 ? ignores_locale(text) : text[strspn(text, PLAIN_FLAGS)] == '\0'))
+		if (exprType((Node *) arg) != TEXTOID ||
+			(text = constant_text(arg)) == NULL ||
+			!(position == 1 ? ignores_locale(text)
+							: text[strspn(text, PLAIN_FLAGS)] == '\0'))
 			return false;
 	}
 	return true;
@@ -102,5 +104,6 @@ ignores_collation(const Call *call)
 	const char *entry = psprintf(" %s ", name);
 
 	return strstr(bytewise_functions, entry) != NULL ||
-		   (strstr(regex_functions, entry) != NULL && has_plain_regex(call, name));
+		   (strstr(regex_functions, entry) != NULL &&
+			has_plain_regex(call, name));
 }

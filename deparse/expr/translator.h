@@ -136,7 +136,8 @@ extern Sql *translate_condition(Scope *scope, Expr *expr, bool filter);
 extern bool is_utc(const char *zone);
 extern const char *constant_zone(Scope *scope, Expr *expr);
 extern RemoteExpr *translate_utc_time(Scope *scope, Expr *time);
-extern RemoteExpr *look_up_in_zone(Scope *scope, ZoneTable table, RemoteExpr *time, const char *zone);
+extern RemoteExpr *look_up_in_zone(Scope *scope, ZoneTable table,
+								   RemoteExpr *time, const char *zone);
 extern RemoteExpr *zone_offset(Scope *scope, RemoteExpr *instant,
 							   const char *zone, int days);
 extern RemoteExpr *wall_time_of(Scope *scope, Expr *expr, const char *zone,
@@ -187,9 +188,11 @@ extern RemoteExpr *translate_min_max(Scope *scope, MinMaxExpr *expr);
 
 /* native.c */
 extern Sql *native_call_sql(const Call *call, const char *schema, List *args);
-extern RemoteExpr *native_whole_row(Scope *scope, const ScopeTable *table, const Var *var);
+extern RemoteExpr *native_whole_row(Scope *scope, const ScopeTable *table,
+									const Var *var);
 extern bool source_shares_function(Scope *scope, Oid function);
-extern RemoteExpr *call_in_any_session(Scope *scope, const Call *call, bool any_collation);
+extern RemoteExpr *call_in_any_session(Scope *scope, const Call *call,
+									   bool any_collation);
 
 /* native_aggregate.c */
 extern bool is_native_aggregate(const Scope *scope, const Expr *expr);
@@ -199,7 +202,8 @@ extern RemoteExpr *translate_native_aggregate(Scope *scope, Aggref *aggref);
 extern bool ignores_collation(const Call *call);
 
 /* native_time.c */
-extern RemoteExpr *place_in_zone(Scope *scope, RemoteExpr *wall_time, const char *zone);
+extern RemoteExpr *place_in_zone(Scope *scope, RemoteExpr *wall_time,
+								 const char *zone);
 extern CallTranslator native_time_translator(Oid function);
 
 /* number.c */

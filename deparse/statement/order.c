@@ -169,9 +169,12 @@ read_pattern_order(Oid sortop, SortKey *key)
 {
 	RegProcedure function = get_opcode(sortop);
 
-	key->descending = function == F_TEXT_PATTERN_GT || function == F_BPCHAR_PATTERN_GT;
-	if ((!key->descending && function != F_TEXT_PATTERN_LT && function != F_BPCHAR_PATTERN_LT) ||
-		!OidIsValid(key->collation) || !get_collation_isdeterministic(key->collation))
+	key->descending =
+		function == F_TEXT_PATTERN_GT || function == F_BPCHAR_PATTERN_GT;
+	if ((!key->descending && function != F_TEXT_PATTERN_LT &&
+		 function != F_BPCHAR_PATTERN_LT) ||
+		!OidIsValid(key->collation) ||
+		!get_collation_isdeterministic(key->collation))
 		return false;
 	key->collation = C_COLLATION_OID;
 	return true;

@@ -32,7 +32,7 @@ typedef enum PlaceholderKind
 	PLACEHOLDER_VALUE,
 	PLACEHOLDER_TEST, /* followed by the test's exact, bare and fit_literal */
 	PLACEHOLDER_CALENDAR,	  /* followed by a date */
-	PLACEHOLDER_ZONE_TABLE,  /* followed by a time and a zone's name */
+	PLACEHOLDER_ZONE_TABLE,	  /* followed by a time and a zone's name */
 	PLACEHOLDER_ZONE_RECHECK, /* followed by an instant */
 	PLACEHOLDER_LIMIT,
 	PLACEHOLDER_OPTIONAL_CONDS /* followed by their conditions */
@@ -112,10 +112,10 @@ calendar_placeholder(Sql *date)
  */
 Sql *
 zone_table_placeholder(ZoneTable table, Sql *time, ValueRange range, Oid type,
-						const char *zone)
+					   const char *zone)
 {
-	Node *placeholder = pack_placeholder(
-		(Placeholder){PLACEHOLDER_ZONE_TABLE, .type = type, .range = range, .table = table});
+	Node *placeholder = pack_placeholder((Placeholder){
+		PLACEHOLDER_ZONE_TABLE, .type = type, .range = range, .table = table});
 
 	return list_make1(
 		list_make3(placeholder, time, zone != NULL ? sql_text(zone) : NIL));
@@ -363,9 +363,9 @@ render_zoned(Renderer *renderer, const Placeholder *placeholder,
 	{
 		zone = lthird(parts);
 		render(renderer,
-			   zone_table_sql(placeholder->table, &instant, zone != NIL
-											 ? pg_tzset(strVal(linitial(zone)))
-											 : session_timezone));
+			   zone_table_sql(placeholder->table, &instant,
+							  zone != NIL ? pg_tzset(strVal(linitial(zone)))
+										  : session_timezone));
 	}
 }
 

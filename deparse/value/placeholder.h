@@ -43,7 +43,8 @@ typedef enum ZoneTable
 extern Sql *value_placeholder(int parameter, Oid type);
 extern Sql *test_placeholder(int parameter, const ValueTest *test);
 extern Sql *calendar_placeholder(Sql *date);
-extern Sql *zone_table_placeholder(ZoneTable table, Sql *time, ValueRange range, Oid type, const char *zone);
+extern Sql *zone_table_placeholder(ZoneTable table, Sql *time, ValueRange range,
+								   Oid type, const char *zone);
 extern int zone_table_nesting(const Sql *sql);
 extern Sql *zone_recheck_placeholder(Sql *instant, ValueRange range, Oid type,
 									 int days);
@@ -62,7 +63,8 @@ typedef struct ZoneOperand
 
 /* zone.c */
 extern Sql *calendar_sql(Product product, Sql *date);
-extern Sql *zone_table_sql(ZoneTable table, const ZoneOperand *time, const pg_tz *zone);
+extern Sql *zone_table_sql(ZoneTable table, const ZoneOperand *time,
+						   const pg_tz *zone);
 extern Sql *zone_table_outline(const ZoneOperand *time);
 extern Sql *zone_recheck_sql(const ZoneOperand *instant, int days);
 

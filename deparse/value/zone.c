@@ -230,8 +230,9 @@ table_periods(ZoneTable table, List *transitions)
 		pg_time_t set_to = change->at + change->after;
 
 		if (table != ZONE_DATE_SKIP)
-			periods = add_period(periods, table == ZONE_OFFSET ? change->at : set_to,
-								 change->after);
+			periods =
+				add_period(periods, table == ZONE_OFFSET ? change->at : set_to,
+						   change->after);
 		else if (skips_into_next_day(change))
 		{
 			periods = add_period(periods, change->at + change->before,
@@ -282,12 +283,13 @@ any_time_sql(ZoneTable table, const ZoneOperand *time, const pg_tz *zone)
 	pg_time_t from = UNIX_TIME_LIMIT - CALENDAR_CYCLE;
 	pg_time_t to = UNIX_TIME_LIMIT + CALENDAR_CYCLE;
 	long value;
-	List *transitions =
-		zone_transitions(zone, from - SECS_PER_YEAR, to + SECS_PER_YEAR, &value);
+	List *transitions = zone_transitions(zone, from - SECS_PER_YEAR,
+										 to + SECS_PER_YEAR, &value);
 	List *periods = table_periods(table, transitions);
 	bool repeats_in_past =
 		transitions != NIL && ((Transition *) linitial(transitions))->at < from;
-	const int64 numbers[] = {repeats_in_past ? -BEYOND_ALL_TIMES : from + 1, BEYOND_ALL_TIMES, UNIX_TIME_LIMIT, CALENDAR_CYCLE};
+	const int64 numbers[] = {repeats_in_past ? -BEYOND_ALL_TIMES : from + 1,
+							 BEYOND_ALL_TIMES, UNIX_TIME_LIMIT, CALENDAR_CYCLE};
 	List *args;
 
 	if (table == ZONE_DATE_SKIP)
@@ -295,7 +297,8 @@ any_time_sql(ZoneTable table, const ZoneOperand *time, const pg_tz *zone)
 	if (periods == NIL)
 		return sql_text(psprintf("(%ld + 0)", value));
 
-	args = list_concat(list_make1(time->sql), list_periods(periods, value, 0, UNIX_TIME_LIMIT));
+	args = list_concat(list_make1(time->sql),
+					   list_periods(periods, value, 0, UNIX_TIME_LIMIT));
 	args = list_concat(args, list_periods(periods, value, from, to));
 	for (size_t i = 0; i < lengthof(numbers); i++)
 		args = lappend(args, sql_text(psprintf(INT64_FORMAT, numbers[i])));

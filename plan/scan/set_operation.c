@@ -308,7 +308,8 @@ consider_set_operation(PlannerInfo *root, RelOptInfo *rel)
 
 	if (deparse_select(&remote->query, &reason) != NULL)
 		reason = overlaps_refusal(&remote->query);
-	note_local_set_operation(root, rel->relids, reason != NULL ? reason : REASON_CHEAPER);
+	note_local_set_operation(root, rel->relids,
+							 reason != NULL ? reason : REASON_CHEAPER);
 	if (reason != NULL)
 		return;
 
