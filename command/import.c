@@ -257,35 +257,43 @@ table_error_context(void *arg)
 	errcontext("importing foreign table \"%s\"", ((RemoteTable *) arg)->name);
 }
 
-/* Creates a foreign table for each RemoteTable, and reports progress. */
-static void
+/*
+ * Creates a foreign table for each RemoteTable, and reports progress. Returns
+ * the OIDs of those that want statistics.
+ */
+static List *
 create_tables(const Definer *definer, char *local_schema, List *tables)
 {
 	MemoryContext scratch = AllocSetContextCreate(
 		CurrentMemoryContext, "federate_fdw import", ALLOCSET_DEFAULT_SIZES);
-	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	List *large = NIL;
 	int done = 0;
 
 	foreach_ptr(RemoteTable, table, tables)
 	{
 		ErrorContextCallback frame = {error_context_stack, table_error_context,
 									  table};
+		MemoryContext caller = MemoryContextSwitchTo(scratch);
+		Oid relid;
 
 		CHECK_FOR_INTERRUPTS();
 		error_context_stack = &frame;
-		define_named_table(
+		relid = define_named_table(
 			definer, table,
 			makeRangeVar(local_schema, imported_name(definer, table), -1));
 		error_context_stack = frame.previous;
+		MemoryContextSwitchTo(caller);
 		MemoryContextReset(scratch);
+		if (wants_statistics(definer, table))
+			large = lappend_oid(large, relid);
 
 		if (++done % TABLES_PER_NOTICE == 0)
 			ereport(NOTICE,
 					errmsg("imported %d of %d tables into schema \"%s\"", done,
 						   list_length(tables), local_schema));
 	}
-	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(scratch);
+	return large;
 }
 
 static void
@@ -312,7 +320,7 @@ add_row_estimates(Remote remote, List *tables)
 
 	if (remote_product(remote).dialect->catalog->statistics != NULL &&
 		list_length(tables) <= MAX_ROW_ESTIMATES)
-		try_optional(estimate_each, &estimation);
+		(void) try_optional(estimate_each, &estimation);
 }
 
 /*
@@ -340,7 +348,9 @@ import_run(Remote remote, const Import *import, List **unmatched)
 	report_idle_mappings(&definer, import->remote_schema, tables);
 
 	add_row_estimates(remote, wanted);
-	create_tables(&definer, import->local_schema, wanted);
+	import_statistics(remote, import->remote_schema,
+					  create_tables(&definer, import->local_schema, wanted),
+					  NIL);
 	report_idle_type_mappings(&definer, tables);
 	return list_length(wanted);
 }

@@ -108,6 +108,11 @@ extern List *imported_schemas(List *imports, List *tables);
 extern char *resolve_imported_schema(const ForeignServer *server, List *imports,
 									 List *tables, const char *name);
 
+/* import_statistics.c */
+extern bool wants_statistics(const Definer *definer, const RemoteTable *table);
+extern void import_statistics(Remote remote, const char *schema, List *created,
+							  List *existing);
+
 /* attach.c */
 extern List *missing_schemas(const ForeignServer *server, List *schemas);
 extern void attach_schema(const ForeignServer *server, const Import *import);

@@ -61,6 +61,10 @@ typedef struct SchemaState
 	HTAB *copies;  /* lists of those, by remote name */
 	List *remotes; /* of RemoteTable */
 	bool is_blank; /* the source shows no table at all */
+
+	/* These are the OIDs of the foreign tables that want statistics. */
+	List *large_added;
+	List *large_kept;
 } SchemaState;
 
 /* This struct and the next two carry arguments through attempt(). */
@@ -68,6 +72,7 @@ typedef struct NewTable
 {
 	const Target *target;
 	const RemoteTable *table;
+	Oid relid; /* the result */
 } NewTable;
 
 /* The arguments of the work that is attempted */
@@ -215,9 +220,9 @@ drop_vanished(const Refresh *refresh, const SchemaState *state)
 static void
 add_table_work(void *arg)
 {
-	const NewTable *addition = arg;
+	NewTable *addition = arg;
 
-	define_named_table(
+	addition->relid = define_named_table(
 		&addition->target->definer, addition->table,
 		makeRangeVar(addition->target->import->local_schema,
 					 imported_name(&addition->target->definer, addition->table),
@@ -239,8 +244,11 @@ is_declared_by_hand(const Refresh *refresh, Oid relid,
 		   strcmp(remote_table_name(table), remote->name) == 0;
 }
 
-/* Imports a new remote table, unless the user has already declared it. */
-static void
+/*
+ * Imports a new remote table, unless the user has already declared it. Returns
+ * the new foreign table, or InvalidOid.
+ */
+static Oid
 add_table(const Refresh *refresh, const Target *target,
 		  const RemoteTable *table)
 {
@@ -255,6 +263,20 @@ add_table(const Refresh *refresh, const Target *target,
 							 table))
 		report_change(&refresh->log, &change,
 					  attempt(add_table_work, &addition));
+	return addition.relid;
+}
+
+/* Adds a foreign table to a list that outlives the scratch memory, if it is large. */
+static void
+note_if_large(const Refresh *refresh, List **large, Oid relid,
+			  const RemoteTable *table)
+{
+	MemoryContext caller =
+		MemoryContextSwitchTo(MemoryContextGetParent(refresh->scratch));
+
+	if (OidIsValid(relid) && wants_statistics(&refresh->defaults, table))
+		*large = lappend_oid(*large, relid);
+	MemoryContextSwitchTo(caller);
 }
 
 /*
@@ -262,8 +284,7 @@ add_table(const Refresh *refresh, const Target *target,
  * local schema that wants it and has none.
  */
 static void
-refresh_copies(const Refresh *refresh, const SchemaState *state,
-			   RemoteTable *table)
+refresh_copies(const Refresh *refresh, SchemaState *state, RemoteTable *table)
 {
 	List *served = NIL;
 
@@ -276,6 +297,7 @@ refresh_copies(const Refresh *refresh, const SchemaState *state,
 		if (!examine_table(definer, table, local))
 			return;
 		refresh_table(&refresh->log, definer, local, table);
+		note_if_large(refresh, &state->large_kept, local->relid, table);
 		served =
 			lappend_oid(served, target ? target->schemaid : local->schemaid);
 	}
@@ -286,7 +308,8 @@ refresh_copies(const Refresh *refresh, const SchemaState *state,
 			continue;
 		if (!examine_table(&target->definer, table, NULL))
 			return;
-		add_table(refresh, target, table);
+		note_if_large(refresh, &state->large_added,
+					  add_table(refresh, target, table), table);
 		served = lappend_oid(served, target->schemaid);
 	}
 }
@@ -317,6 +340,9 @@ refresh_schema(const Refresh *refresh, const char *name, List *imports,
 		MemoryContextSwitchTo(caller);
 		MemoryContextReset(refresh->scratch);
 	}
+	if (!refresh->log.is_dry_run)
+		import_statistics(refresh->remote, name, state.large_added,
+						  state.large_kept);
 	return state.remotes != NIL || state.locals != NIL;
 }
 

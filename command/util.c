@@ -317,14 +317,18 @@ attempt_sql(char *sql)
 	return attempt(run_sql, sql);
 }
 
-/* Runs work that we can do without. Every error but a cancel is ignored. */
-void
+/*
+ * Runs work that we can do without, and returns whether it succeeded. Every
+ * error but a cancel is ignored.
+ */
+bool
 try_optional(void (*work)(void *), void *arg)
 {
 	ErrorData *error = run_in_subtransaction(work, arg, true);
 
 	if (error != NULL && error->sqlerrcode == ERRCODE_QUERY_CANCELED)
 		ReThrowError(error);
+	return error == NULL;
 }
 
 /* Runs work(arg), and then undoes it. */

@@ -55,7 +55,7 @@ extern ErrorData *run_in_subtransaction(void (*work)(void *), void *arg,
 										bool keep);
 extern char *attempt(void (*work)(void *), void *arg);
 extern char *attempt_sql(char *sql);
-extern void try_optional(void (*work)(void *), void *arg);
+extern bool try_optional(void (*work)(void *), void *arg);
 extern void rehearse(void (*work)(void *), void *arg);
 
 /* relation.c */

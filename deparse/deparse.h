@@ -243,6 +243,8 @@ extern char *deparse_column_read(const TableMetadata *table,
 								 const ColumnMetadata *column);
 extern char *deparse_span(const TableMetadata *table,
 						  const ColumnMetadata *column);
+extern char *deparse_extreme(const TableMetadata *table,
+							 const ColumnMetadata *column, bool is_highest);
 extern char *deparse_lock_probe(const TableMetadata *table);
 
 /* column.c */

@@ -15,6 +15,7 @@
 #define FEDERATE_DIALECT_CATALOG_H
 
 #include "common/listing.h"
+#include "nodes/pg_list.h"
 
 /* The answer to CatalogQueries.statistics has these among its fields. */
 #define STATISTICS_ROWS		  4
@@ -22,6 +23,47 @@
 
 /* The answer to CatalogQueries.show_columns has so many. */
 #define NUM_SHOWN_FIELDS 6
+
+/*
+ * The answer to CatalogQueries.distributions has a table, a column, its share of
+ * NULLs, and up to four details that only the dialect understands.
+ */
+#define DISTRIBUTION_TABLE		0
+#define DISTRIBUTION_COLUMN		1
+#define DISTRIBUTION_NULLS		2
+#define DISTRIBUTION_DETAILS	3
+#define NUM_DISTRIBUTION_FIELDS 7
+
+/* A value, with the share of a table's rows that have it. */
+typedef struct CommonValue
+{
+	const char *text;
+	double share;
+} CommonValue;
+
+/* What a source's own statistics say about a column. */
+typedef struct Distribution
+{
+	double null_share;
+	double distinct; /* as in pg_statistic.stadistinct */
+	List *common;	 /* of CommonValue */
+
+	/* These strings divide the other values into buckets of equal height. */
+	List *bounds;
+
+	/* With two bounds, more may be given as fractions of the way between them. */
+	double *places;
+	int nplaces;
+} Distribution;
+
+static inline void
+add_common_value(Distribution *distribution, const char *text, double share)
+{
+	CommonValue *value = palloc(sizeof(CommonValue));
+
+	*value = (CommonValue){text, share};
+	distribution->common = lappend(distribution->common, value);
+}
 
 /* A NULL query is answered by the transport's own catalog calls. */
 typedef struct CatalogQueries
@@ -61,6 +103,23 @@ typedef struct CatalogQueries
 
 	/* Where "tables" knows no row counts.  $1 is the table's quoted name. */
 	const char *statistics;
+
+	/*
+	 * This returns the source's own statistics for the columns of the tables
+	 * whose names $2 lists, and the function reads the details of one row.  Where
+	 * an account may be refused them, "shows_distributions" returns no row then.
+	 * All three may be NULL.
+	 */
+	const char *distributions;
+	void (*read_distribution)(char **details, double rows,
+							  Distribution *distribution);
+	const char *shows_distributions;
+
+	/*
+	 * For such a list of tables, this returns the table and the name of each
+	 * column whose MIN and MAX an index is sure to answer.  It may be NULL.
+	 */
+	const char *index_leaders;
 
 	/*
 	 * For a source with labels: what lists the names and the whole types of the

@@ -241,6 +241,24 @@ deparse_span(const TableMetadata *table, const ColumnMetadata *column)
 }
 
 /*
+ * Prints a subquery for a column's lowest or highest value, which is read like
+ * the column itself.
+ */
+char *
+deparse_extreme(const TableMetadata *table, const ColumnMetadata *column,
+				bool is_highest)
+{
+	const char *read = column->mapped.rule->read;
+	char *extreme =
+		psprintf("%s(r1.%s)", is_highest ? "MAX" : "MIN",
+				 quoted_identifier(table->product.dialect, column->name));
+
+	if (read != NULL)
+		extreme = fill_template(read, extreme, NULL);
+	return psprintf("(%s)", deparse_whole_table(table, extreme));
+}
+
+/*
  * Prints a query without rows that takes the locks of a scan of the table. A
  * false condition would spare the partitions of a PostgreSQL source.
  */

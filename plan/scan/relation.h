@@ -184,6 +184,7 @@ extern Expr *has_any_row(void);
 extern bool is_runtime_filter_path(const Path *path);
 
 /* statistics.c */
+extern void temper_inequalities(PlannerInfo *root, RelOptInfo *rel);
 extern bool count_distinct(PlannerInfo *root, Expr *expr, double *count);
 extern double estimate_remote_groups(const SelectQuery *query,
 									 RemoteWork input);

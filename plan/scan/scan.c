@@ -93,8 +93,11 @@ federateGetForeignRelSize(PlannerInfo *root, RelOptInfo *rel, Oid relid)
 
 	/* ANALYZE's count comes first, if there has been one. */
 	if (rel->tuples <= 0)
+	{
 		rel->tuples =
 			table->rows >= 0 ? Max(table->rows, 1) : UNKNOWN_TABLE_ROWS;
+		temper_inequalities(root, rel);
+	}
 	set_baserel_size_estimates(root, rel);
 	remote->work = scan_work(&remote->query, rel, remote->judged);
 }

@@ -4,7 +4,9 @@
  *	  The source's statistics, for a table that was never analyzed here.
  *
  * Without a count of distinct values PostgreSQL assumes 200, and every estimate
- * for a look-up or a join by key is then far off.
+ * for a look-up or a join by key is then far off. That count is in
+ * a column's options. An import may also have put the source's common values
+ * and histogram into pg_statistic, where the planner finds them by itself.
  *
  *-------------------------------------------------------------------------
  */
@@ -17,19 +19,24 @@
 #include "catalog/pg_statistic.h"
 #include "catalog/pg_type.h"
 #include "datatype/timestamp.h"
+#include "metadata/distribution.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
 #include "plan/planner.h"
 #include "plan/scan/relation.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/selfuncs.h"
 #include "utils/syscache.h"
-#include "utils/typcache.h"
 
 /* We guess that a text or smallint column which is grouped by has this many values. */
 #define TYPICAL_CATEGORIES 20
 
-/* We guess that the times in a column lie within a year. */
+/* At least this share of the rows is taken to lie above any bound. */
+#define NEW_ROWS_SHARE DEFAULT_RANGE_INEQ_SEL
+
+/* Without a histogram, we guess that the times in a column lie within a year. */
 #define TYPICAL_SECONDS_SPANNED ((double) SECS_PER_YEAR)
 
 /*
@@ -57,31 +64,26 @@ find_column(const PlannerInfo *root, const RangeTblEntry *entry,
 }
 
 /*
- * Returns a row of pg_statistic that holds nothing but a number of distinct
- * values.
+ * Returns true if pg_statistic is to be used for a column. The source's row
+ * there repeats the recorded count, unless the user has since set another.
  */
-static HeapTuple
-distinct_count_tuple(double distinct)
+static bool
+has_stored_statistics(Oid relid, AttrNumber attnum, double recorded)
 {
-	TupleDesc descriptor =
-		lookup_rowtype_tupdesc(get_rel_type_id(StatisticRelationId), -1);
-	Datum values[Natts_pg_statistic] = {0};
-	bool nulls[Natts_pg_statistic];
-	HeapTuple tuple;
+	HeapTuple row = SearchSysCache3(STATRELATTINH, ObjectIdGetDatum(relid),
+									Int16GetDatum(attnum), BoolGetDatum(false));
+	float4 stored;
 
-	for (int i = 0; i < Natts_pg_statistic; i++)
-		nulls[i] = i + 1 >= Anum_pg_statistic_stanumbers1;
-	values[Anum_pg_statistic_stadistinct - 1] =
-		Float4GetDatum((float4) distinct);
-
-	tuple = heap_form_tuple(descriptor, values, nulls);
-	ReleaseTupleDesc(descriptor);
-	return tuple;
+	if (!HeapTupleIsValid(row))
+		return false;
+	stored = ((Form_pg_statistic) GETSTRUCT(row))->stadistinct;
+	ReleaseSysCache(row);
+	return stored == (float4) recorded || table_is_analyzed(relid);
 }
 
 /*
  * Fills in a column's statistics from its metadata. Returns false if there are
- * none, or if ANALYZE has made better ones.
+ * none, or if pg_statistic has better ones.
  */
 bool
 supply_source_statistics(PlannerInfo *root, RangeTblEntry *entry,
@@ -91,13 +93,113 @@ supply_source_statistics(PlannerInfo *root, RangeTblEntry *entry,
 
 	column = find_column(root, entry, attnum);
 	if (column == NULL || column->distinct == 0 ||
-		SearchSysCacheExists3(STATRELATTINH, ObjectIdGetDatum(entry->relid),
-							  Int16GetDatum(attnum), BoolGetDatum(false)))
+		has_stored_statistics(entry->relid, attnum, column->distinct))
 		return false;
 
-	data->statsTuple = distinct_count_tuple(column->distinct);
+	data->statsTuple = distinct_count_row(column->distinct);
 	data->freefunc = heap_freetuple;
 	return true;
+}
+
+static bool
+has_slot(const VariableStatData *data, int kind)
+{
+	AttStatsSlot slot;
+
+	return HeapTupleIsValid(data->statsTuple) &&
+		   get_attstatsslot(&slot, data->statsTuple, kind, InvalidOid, 0);
+}
+
+/*
+ * Settles the selectivity of a condition if it is an inequality, where the
+ * planner would make too much of the source's statistics.
+ *
+ * Given statistics without any values, it takes each inequality to hold for
+ * half of the rows, and concludes that none lie between two bounds. And it
+ * finds none above the greatest value, although the newest rows are the most
+ * asked for, and have come since the import.
+ */
+static void
+temper_inequality(PlannerInfo *root, RestrictInfo *info)
+{
+	const OpExpr *test = (OpExpr *) info->clause;
+	RegProcedure estimator =
+		IsA(test, OpExpr) ? get_oprrest(test->opno) : InvalidOid;
+	bool is_greater = estimator == F_SCALARGTSEL || estimator == F_SCALARGESEL;
+	VariableStatData data;
+	Node *bound;
+	bool is_on_left;
+
+	if ((!is_greater && estimator != F_SCALARLTSEL &&
+		 estimator != F_SCALARLESEL) ||
+		!get_restriction_variable(root, test->args, 0, &data, &bound,
+								  &is_on_left))
+		return;
+
+	if (!has_slot(&data, STATISTIC_KIND_HISTOGRAM) &&
+		!has_slot(&data, STATISTIC_KIND_MCV))
+		info->norm_selec = DEFAULT_INEQ_SEL;
+	else if (is_greater == is_on_left)
+		info->norm_selec =
+			fmax(clause_selectivity(root, (Node *) info, 0, JOIN_INNER, NULL),
+				 NEW_ROWS_SHARE);
+	ReleaseVariableStats(data);
+}
+
+/* Does that for the conditions on a table that was never analyzed here. */
+void
+temper_inequalities(PlannerInfo *root, RelOptInfo *rel)
+{
+	foreach_node(RestrictInfo, info, rel->baserestrictinfo)
+		temper_inequality(root, info);
+}
+
+/* Returns the share of a table's rows that pass its conditions on one column. */
+static Selectivity
+share_kept_by_column(PlannerInfo *root, const RelOptInfo *rel, Var *column)
+{
+	List *own = NIL;
+
+	foreach_node(RestrictInfo, info, rel->baserestrictinfo)
+	{
+		if (equal(list_union(NIL, pull_var_clause((Node *) info->clause,
+												  PVC_RECURSE_PLACEHOLDERS)),
+				  list_make1(column)))
+			own = lappend(own, info);
+	}
+	return clauselist_selectivity(root, own, 0, JOIN_INNER, NULL);
+}
+
+/*
+ * Estimates the seconds between the first and the last time that a query reads
+ * of a column, and returns false if it has no histogram.  The outer buckets are
+ * taken to be like the others, since they hold such times as 9999-12-31.
+ */
+static bool
+measure_span(PlannerInfo *root, Var *column, double *seconds)
+{
+	VariableStatData data;
+	AttStatsSlot slot = {0};
+	bool is_known;
+
+	examine_variable(root, (Node *) column, 0, &data);
+	is_known =
+		HeapTupleIsValid(data.statsTuple) && data.acl_ok &&
+		get_attstatsslot(&slot, data.statsTuple, STATISTIC_KIND_HISTOGRAM,
+						 InvalidOid, ATTSTATSSLOT_VALUES) &&
+		slot.nvalues > 3 && (class_of_type(slot.valuetype) & CLASSES_DATED);
+	if (is_known)
+	{
+		int last = slot.nvalues - 1;
+
+		*seconds = (measure_value(slot.values[last - 1], slot.valuetype) -
+					measure_value(slot.values[1], slot.valuetype)) *
+				   last / (last - 2) *
+				   share_kept_by_column(root, data.rel, column);
+	}
+	free_attstatsslot(&slot);
+	ReleaseVariableStats(data);
+	return is_known;
 }
 
 /*
@@ -118,6 +220,37 @@ count_distinct(PlannerInfo *root, Expr *expr, double *count)
 }
 
 /*
+ * Returns how many values a column can have left in a join, which is no more
+ * than there are rows in any relation that it has to match.
+ */
+static double
+count_matches(const SelectQuery *query, Var *column)
+{
+	double most = HUGE_VAL;
+
+	foreach_node(EquivalenceClass, class, query->root->eq_classes)
+	{
+		bool has_column = false;
+		double fewest = HUGE_VAL;
+
+		foreach_node(EquivalenceMember, member, class->ec_members)
+		{
+			int relid;
+
+			if (equal(strip_implicit_coercions((Node *) member->em_expr),
+					  column))
+				has_column = true;
+			else if (bms_get_singleton_member(member->em_relids, &relid) &&
+					 bms_is_member(relid, query->from->relids))
+				fewest = Min(fewest, find_base_rel(query->root, relid)->rows);
+		}
+		if (has_column)
+			most = Min(most, fewest);
+	}
+	return clamp_row_est(most);
+}
+
+/*
  * Estimates the distinct values of a column that is grouped by, and returns
  * false if that is a guess.  Then the type is the best hint: text that people
  * group by is a category, amounts repeat little, and timestamps hardly at all.
@@ -134,7 +267,7 @@ count_column_values(const SelectQuery *query, Var *column, double rows,
 		IsA(list_nth(subquery->targets, column->varattno - 1), Const))
 		*count = 1;
 	else if (count_distinct(query->root, (Expr *) column, count))
-		return true;
+		*count = Min(*count, count_matches(query, column));
 	else if (type == TIMESTAMPOID || type == TIMESTAMPTZOID)
 		*count = rows * rows;
 	else
@@ -162,8 +295,12 @@ count_key_values(const SelectQuery *query, const SortKey *key, double rows,
 
 	if (key->coarser != NIL)
 	{
-		*count = time_keys_groups(key->coarser, TYPICAL_SECONDS_SPANNED);
-		return false;
+		double seconds = TYPICAL_SECONDS_SPANNED;
+
+		is_known =
+			measure_span(query->root, castNode(Var, key->expr), &seconds);
+		*count = time_keys_groups(key->coarser, seconds);
+		return is_known;
 	}
 
 	*count = exprType(expr) == BOOLOID ? 2 : 1;

@@ -53,6 +53,34 @@
 	"FROM information_schema.statistics " OF_TABLES \
 	" AND index_type NOT IN ('FULLTEXT', 'SPATIAL')"
 
+/* MIN and MAX would scan an index that is descending, hidden or disabled. */
+#define INDEX_LEADERS \
+	"SELECT DISTINCT table_name, column_name " \
+	"FROM information_schema.statistics " \
+	"WHERE table_schema = $1 AND table_name IN ($2) AND seq_in_index = 1 " \
+	"AND index_type = 'BTREE' AND collation = 'A' AND comment <> 'disabled'" \
+	" /*!80000 AND is_visible = 'YES' */ /*M!100600 AND ignored = 'NO' */"
+
+/* The histogram of an ENUM or a SET holds the numbers of its labels. */
+#define MYSQL_DISTRIBUTIONS \
+	"SELECT table_name, column_name, histogram ->> '$$.\"null-values\"', " \
+	"IF(histogram ->> '$$.\"data-type\"' IN ('enum', 'set'), NULL, " \
+	"CAST(histogram AS CHAR)), NULL, NULL, NULL " \
+	"FROM information_schema.column_statistics " \
+	"WHERE schema_name = $1 AND table_name IN ($2)"
+
+#define MARIADB_DISTRIBUTIONS \
+	"SELECT table_name, column_name, nulls_ratio, " \
+	"CONVERT(min_value USING utf8mb4), CONVERT(max_value USING utf8mb4), " \
+	"avg_frequency, " \
+	"CONVERT(DECODE_HISTOGRAM(hist_type, histogram) USING utf8mb4) " \
+	"FROM mysql.column_stats WHERE db_name = $1 AND table_name IN ($2) " \
+	"AND nulls_ratio IS NOT NULL"
+
+#define SHOWS_TABLE(schema, table) \
+	"SELECT 1 FROM information_schema.tables " \
+	"WHERE table_schema = '" schema "' AND table_name = '" table "'"
+
 #define DELETE_EFFECTS \
 	"SELECT IF(constraint_schema = $1, table_name, '') " \
 	"FROM information_schema.referential_constraints " \
@@ -68,6 +96,11 @@ const CatalogQueries mysql_catalog = {
 	.tables = TABLES,
 	.columns = COLUMNS(MYSQL_COLUMN_TYPE),
 	.indexes = INDEXES,
+	.distributions = MYSQL_DISTRIBUTIONS,
+	.read_distribution = mysql_read_distribution,
+	.shows_distributions =
+		SHOWS_TABLE("information_schema", "COLUMN_STATISTICS"),
+	.index_leaders = INDEX_LEADERS,
 	.delete_effects = DELETE_EFFECTS,
 	.show_columns = "SHOW COLUMNS FROM $1",
 	.parse_labels = mysql_parse_labels,
@@ -80,6 +113,10 @@ const CatalogQueries mariadb_catalog = {
 	.tables = TABLES,
 	.columns = COLUMNS(TYPE_OR_JSON),
 	.indexes = INDEXES,
+	.distributions = MARIADB_DISTRIBUTIONS,
+	.read_distribution = mariadb_read_distribution,
+	.shows_distributions = SHOWS_TABLE("mysql", "column_stats"),
+	.index_leaders = INDEX_LEADERS,
 	.delete_effects = DELETE_EFFECTS,
 	.show_columns = "SHOW COLUMNS FROM $1",
 	.parse_labels = mysql_parse_labels,

@@ -59,6 +59,12 @@
 extern const CopyRules mysql_copy;
 extern const CopyRules mariadb_copy;
 
+/* histogram.c */
+extern void mysql_read_distribution(char **details, double rows,
+									Distribution *distribution);
+extern void mariadb_read_distribution(char **details, double rows,
+									  Distribution *distribution);
+
 /* session.c */
 extern const char *const mysql_pinned_settings[];
 extern const SessionRules mysql_session;

@@ -11,7 +11,11 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "sources/postgresql/postgresql.h"
+#include "utils/array.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
 
 /*
  * This is a column that older releases lack, with a value for those.  Where the
@@ -120,6 +124,47 @@
 	"AND getdatabaseencoding() = 'UTF8' " \
 	"AND to_jsonb(d.*) ->> 'daticurules' IS NULL"
 
+/* A parent is read with its children, so the statistics of them all come first. */
+#define DISTRIBUTIONS \
+	"SELECT DISTINCT ON (tablename, attname) tablename::text, attname::text, " \
+	"null_frac, most_common_vals::text, most_common_freqs::text, " \
+	"histogram_bounds::text, NULL::text FROM pg_stats " \
+	"WHERE schemaname = $1 AND tablename IN ($2) " \
+	"ORDER BY tablename, attname, inherited DESC"
+
+/* Returns the elements of an array's text, which may be NULL, as strings. */
+static List *
+array_elements(char *array)
+{
+	List *elements = NIL;
+	Datum *values;
+	int count = 0;
+
+	if (array != NULL)
+		deconstruct_array(DatumGetArrayTypeP(OidInputFunctionCall(
+							  F_ARRAY_IN, array, TEXTOID, -1)),
+						  TEXTOID, -1, false, TYPALIGN_INT, &values, NULL,
+						  &count);
+	for (int i = 0; i < count; i++)
+		elements = lappend(elements, TextDatumGetCString(values[i]));
+	return elements;
+}
+
+/* Reads the most common values, their frequencies and the histogram. */
+static void
+read_distribution(char **details, double rows, Distribution *distribution)
+{
+	List *values = array_elements(details[0]);
+	List *shares = array_elements(details[1]);
+	ListCell *value;
+	ListCell *share;
+
+	forboth(value, values, share, shares)
+		add_common_value(distribution, lfirst(value),
+						 strtod(lfirst(share), NULL));
+	distribution->bounds = array_elements(details[2]);
+}
+
 const CatalogQueries postgresql_catalog = {
 	.schemas = "SELECT nspname::text, "
 			   "(nspname ~ '^pg_' OR nspname = 'information_schema')::int, "
@@ -146,6 +191,8 @@ const CatalogQueries postgresql_catalog = {
 			   "AND d.classoid = 'pg_class'::regclass "
 			   "AND d.objsubid = a.attnum " OF_TABLES,
 	.has_type_names = true,
+	.distributions = DISTRIBUTIONS,
+	.read_distribution = read_distribution,
 	.locale = DEFAULT_LOCALE,
 	.locale_since = PRODUCT_VERSION(15, 0, 0),
 

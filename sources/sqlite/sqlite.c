@@ -156,6 +156,16 @@ static const CatalogQueries sqlite_catalog = {
 		"c.seqno + 1, c.name, NULL "
 		"FROM m, pragma_index_list(m.name) i, pragma_index_info(i.name) c "
 		"WHERE NOT i.partial",
+
+	/* An index serves MIN and MAX only if it has its column's collation. */
+	.index_leaders =
+		"WITH m AS (SELECT name, sql FROM sqlite_master "
+		"WHERE type = 'table' AND name IN ($2)) "
+		"SELECT m.name, c.name FROM m, pragma_table_info(m.name) c "
+		"WHERE " IS_ROWID " UNION SELECT m.name, c.name "
+		"FROM m, pragma_index_list(m.name) i, pragma_index_xinfo(i.name) c "
+		"WHERE NOT i.partial AND c.seqno = 0 AND c.coll = 'BINARY' "
+		"AND m.sql NOT LIKE '%collate%'",
 	.delete_effects =
 		"SELECT '' FROM sqlite_master m "
 		"WHERE m.type = 'trigger' AND m.sql LIKE '%delete%' "
