@@ -144,6 +144,18 @@ has_subquery(const FromItem *item)
 }
 
 /*
+ * Returns true if a join has subqueries in FROM that may not translate in it.
+ * They have just done so if one of its conditions could be sent, unless the
+ * subqueries of expressions make it too many tables.
+ */
+static bool
+has_untried_subquery(const PlannerInfo *root, const FromItem *join)
+{
+	return has_subquery(join) && (join->jointype != JOIN_INNER ||
+								  join->on == NIL || root->parse->hasSubLinks);
+}
+
+/*
  * Describes the join in "remote". Returns why it cannot be sent, or NULL if it
  * can. To save planning time, it translates the whole statement only where
  * that might fail.
@@ -176,7 +188,8 @@ join_refusal(RemoteRel *remote, RelOptInfo *joinrel, const RemoteRel *outer,
 		return NULL;
 
 	remote->query.targets = collect_targets(remote, joinrel->reltarget);
-	if (jointype == JOIN_FULL || has_subquery(join) ||
+	if (jointype == JOIN_FULL ||
+		has_untried_subquery(remote->query.root, join) ||
 		!dialect_has(dialect, FEATURE_CORRELATION) ||
 		(jointype != JOIN_INNER &&
 		 has_quirk(dialect, QUIRK_SUBQUERIES_AS_JOINS)) ||
