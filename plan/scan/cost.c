@@ -18,6 +18,7 @@
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "plan/scan/relation.h"
+#include "utils/selfuncs.h"
 
 #define TRANSFER_ROW_COST  0.02
 #define TRANSFER_BYTE_COST 0.0002
@@ -182,6 +183,18 @@ blind_join_rows(const RemoteRel *outer, const RemoteRel *inner,
 }
 
 /*
+ * Returns the rows to reckon with for one side of a join that compares all
+ * pairs.  That is ruinous if there are far more than we think, and histograms
+ * do not show how conditions depend on each other.  So those that no index
+ * serves count for no more than one equality about which nothing is known.
+ */
+static double
+looped_rows(const RemoteRel *side)
+{
+	return Max(side->work.rows, side->work.blind_rows * DEFAULT_EQ_SEL);
+}
+
+/*
  * Estimates a join that returns so many rows, by the cheapest method that the
  * source has.  One that returns no more rows than it reads can only reduce the
  * transfer, and so is discounted.
@@ -196,7 +209,7 @@ join_work(const RemoteRel *outer, const RemoteRel *inner, JoinType jointype,
 {
 	double steps = can_hash(outer, inner, restrictlist)
 					   ? outer->work.rows + inner->work.rows
-					   : outer->work.rows * inner->work.rows;
+					   : looped_rows(outer) * looped_rows(inner);
 	Cost total = outer->work.total + inner->work.total +
 				 (steps + rows) * REMOTE_STEP_COST;
 	double blind_rows = outer->work.blind_rows;
