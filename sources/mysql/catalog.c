@@ -53,11 +53,17 @@
 	"FROM information_schema.statistics " OF_TABLES \
 	" AND index_type NOT IN ('FULLTEXT', 'SPATIAL')"
 
-/* MIN and MAX would scan an index that is descending, hidden or disabled. */
+/*
+ * MIN and MAX would scan an index that is descending, hidden or disabled, or
+ * that also holds the history of its rows.
+ */
 #define INDEX_LEADERS \
 	"SELECT DISTINCT table_name, column_name " \
 	"FROM information_schema.statistics " \
 	"WHERE table_schema = $1 AND table_name IN ($2) AND seq_in_index = 1 " \
+	"AND table_name NOT IN (SELECT table_name FROM information_schema.tables " \
+	"WHERE table_schema = $1 AND table_name IN ($2) " \
+	"AND table_type = 'SYSTEM VERSIONED') " \
 	"AND index_type = 'BTREE' AND collation = 'A' AND comment <> 'disabled'" \
 	" /*!80000 AND is_visible = 'YES' */ /*M!100600 AND ignored = 'NO' */"
 

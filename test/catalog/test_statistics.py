@@ -139,8 +139,11 @@ def test_an_account_without_the_histograms_gets_ranges(db, remote):
 def test_an_index_that_would_be_scanned_is_not_asked(db, remote):
     create_orders(remote)
     remote.execute("ALTER TABLE orders ALTER INDEX orders_at IGNORED, ADD INDEX (amount DESC)")
+    create_orders(remote, "versioned")
+    remote.execute("ALTER TABLE versioned ADD SYSTEM VERSIONING")
     attach(db, remote)
-    assert db.column("SELECT attname FROM pg_stats WHERE tablename = 'orders'") == ["id"]
+    query = "SELECT tablename, attname FROM pg_stats WHERE schemaname = 'public'"
+    assert db.rows(query) == [("orders", "id")]
 
 
 @pytest.mark.parametrize(
@@ -270,3 +273,5 @@ def test_the_span_of_a_time_decides_its_groups(db, remote):
     attach(db, remote)
     query = "SELECT to_char(at, 'Dy HH24:MI'), count(*) FROM t GROUP BY 1"
     assert db.explain(query).remote_rows < 100
+    db.execute("DELETE FROM pg_statistic WHERE starelid = 't'::regclass")
+    assert db.explain(query).remote_rows == ROWS
