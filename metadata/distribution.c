@@ -117,7 +117,8 @@ value_of_measure(double measure, Oid type)
 		case TIMESTAMPTZOID:
 			return DirectFunctionCall1(
 				float8_timestamptz,
-				Float8GetDatum(measure + UNIX_EPOCH_USECS / USECS_PER_SEC));
+				Float8GetDatum(measure +
+							   (double) UNIX_EPOCH_USECS / USECS_PER_SEC));
 		default:
 			elog(ERROR, "cannot measure a value of type %u", type);
 	}

@@ -41,6 +41,10 @@ def make_histograms(remote, kind="JSON_HB"):
         return
     version = remote.execute("SELECT version()")[0][0]
     if "MariaDB" in version:
+        if not remote.execute(
+            "SELECT 1 FROM information_schema.tables WHERE table_schema = 'mysql'"
+        ):
+            pytest.skip("the account may not read histograms")
         remote.execute(f"SET histogram_type = {kind}")
         remote.execute("ANALYZE TABLE orders PERSISTENT FOR ALL")
     elif version.startswith(("8.", "9.")):

@@ -10,7 +10,7 @@ LAYERS = {
     "exec": {"scan.h", "modify.h"},
     "plan": {"planner.h", "modify/modify.h"},
     "deparse": {"deparse.h", "statement/dml.h"},
-    "metadata": {"metadata.h", "describe.h"},
+    "metadata": {"metadata.h", "describe.h", "distribution.h"},
     "connection": {"stream.h", "monitor.h"},
     "convert": {"convert.h"},
     "options": {"option.h", "server.h"},
