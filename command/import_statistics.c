@@ -32,6 +32,13 @@
 #define MAX_TABLES		 1000
 #define TABLES_PER_BATCH 25
 
+/*
+ * Fewer distinct values than this are seldom spread evenly over their range.
+ * The planner also takes the share of one value off "x < c", and that may be
+ * all of it if the source counted them while the table was still nearly empty.
+ */
+#define MIN_VALUES_IN_RANGE 30
+
 #define LOCK_WAIT_MS 1000
 
 /* After so many tables have refused to show their ranges, we ask no others. */
@@ -220,6 +227,7 @@ lacks_range(const Mention *mention)
 		&recipient->table->columns[mention->attnum - 1];
 
 	return recipient->found[mention->attnum - 1] == NULL &&
+		   (column->distinct <= 0 || column->distinct >= MIN_VALUES_IN_RANGE) &&
 		   (column->mapped.rule->class & (CLASSES_NUMBER | CLASSES_DATED)) &&
 		   type_is_measurable(getBaseType(column->local_type));
 }
