@@ -41,9 +41,8 @@ def make_histograms(remote, kind="JSON_HB"):
         return
     version = remote.execute("SELECT version()")[0][0]
     if "MariaDB" in version:
-        if not remote.execute(
-            "SELECT 1 FROM information_schema.tables WHERE table_schema = 'mysql'"
-        ):
+        reach = "SELECT 1 FROM mysql.db WHERE user = %s AND 'mysql' LIKE db"
+        if not remote.source.admin(reach, remote.source.user):
             pytest.skip("the account may not read histograms")
         remote.execute(f"SET histogram_type = {kind}")
         remote.execute("ANALYZE TABLE orders PERSISTENT FOR ALL")
