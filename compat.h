@@ -78,6 +78,15 @@
 #define constraint_set_enforced(constraint) ((constraint)->is_enforced = true)
 #endif
 
+/* ExecutorRun has lost its last parameter. */
+#if PG_VERSION_NUM < 180000
+#define EXECUTE_ONCE_PARAMETER , bool execute_once
+#define EXECUTE_ONCE_ARGUMENT  , execute_once
+#else
+#define EXECUTE_ONCE_PARAMETER
+#define EXECUTE_ONCE_ARGUMENT
+#endif
+
 /* For servers and functions only */
 #if PG_VERSION_NUM < 160000
 #define object_aclcheck(classid, objectid, roleid, mode) \

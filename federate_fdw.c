@@ -31,6 +31,7 @@ static set_rel_pathlist_hook_type prev_set_rel_pathlist;
 static set_join_pathlist_hook_type prev_set_join_pathlist;
 static create_upper_paths_hook_type prev_create_upper_paths;
 static ExecutorStart_hook_type prev_ExecutorStart;
+static ExecutorRun_hook_type prev_ExecutorRun;
 
 /* Supplies the source's statistics for a table that was never analyzed here. */
 static bool
@@ -123,7 +124,22 @@ federate_ExecutorStart(QueryDesc *queryDesc, int eflags)
 		link_merged_scans(queryDesc->planstate);
 	if (scans_begun > scans_before &&
 		queryDesc->plannedstmt->paramExecTypes != NIL)
-		link_repeated_scans(queryDesc);
+		link_repeated_scans(queryDesc, false);
+}
+
+/* Tells the scans of a query that is asked for a number of rows. */
+static void
+federate_ExecutorRun(QueryDesc *queryDesc, ScanDirection direction,
+					 uint64 count EXECUTE_ONCE_PARAMETER)
+{
+	ExecutorRun_hook_type run =
+		prev_ExecutorRun != NULL ? prev_ExecutorRun : standard_ExecutorRun;
+
+	if (count > 0)
+		begin_counted_run(queryDesc, count);
+	run(queryDesc, direction, count EXECUTE_ONCE_ARGUMENT);
+	if (count > 0)
+		end_counted_run(queryDesc);
 }
 
 /* Defines the settings and installs the hooks, when the library is loaded. */
@@ -147,6 +163,8 @@ _PG_init(void)
 	create_upper_paths_hook = federate_create_upper_paths;
 	prev_ExecutorStart = ExecutorStart_hook;
 	ExecutorStart_hook = federate_ExecutorStart;
+	prev_ExecutorRun = ExecutorRun_hook;
+	ExecutorRun_hook = federate_ExecutorRun;
 
 	install_snapshot_hooks();
 }

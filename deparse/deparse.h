@@ -136,6 +136,12 @@ struct SelectQuery
 	/* Nothing will look at these targets, so they are left NULL. */
 	List *unread;
 
+	/* The caller will put the statement into a FROM clause. */
+	bool is_derived;
+
+	/* A last column, which has no OutputColumn, numbers the rows in their order. */
+	bool is_ranked;
+
 	/* So few rows are expected that an extra column costs nothing. */
 	bool is_small;
 

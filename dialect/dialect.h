@@ -348,10 +348,13 @@ struct Dialect
 	bool is_file;		  /* the database is a path on the PostgreSQL host */
 
 	/*
-	 * In a UNION ALL of like queries in parentheses, each with a LIMIT, the rows
-	 * of each keep their values and their order.
+	 * A UNION ALL may have this many like queries, each with a LIMIT, and keeps
+	 * their values.  It is 0 where that is not known.
 	 */
-	bool unites_statements;
+	int united_queries;
+
+	/* Those may just stand in parentheses, and the rows of each keep their order. */
+	bool unites_in_order;
 
 	/*
 	 * These hints follow SELECT: the first in a statement with a subquery in a

@@ -36,6 +36,8 @@ extern void federateExplainForeignScan(ForeignScanState *node,
 extern uint64 scans_begun;
 
 extern void link_merged_scans(PlanState *top);
-extern void link_repeated_scans(QueryDesc *query);
+extern void link_repeated_scans(QueryDesc *query, bool may_stop_early);
+extern void begin_counted_run(QueryDesc *query, uint64 count);
+extern void end_counted_run(const QueryDesc *query);
 
 #endif /* FEDERATE_EXEC_SCAN_H */

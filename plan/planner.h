@@ -102,6 +102,9 @@ typedef struct ScanSettings
 	/* This many optional conditions come first among the placeholders. */
 	int optional_conds;
 
+	/* The executor may set its LIMIT through this parameter; else it is -1. */
+	int limit_parameter;
+
 	/* This is the KeyPlan.link of its runtime filter, if it has one. */
 	int keys_link;
 
@@ -139,9 +142,19 @@ typedef struct LateLockPlan
 	/* Every row of the scan reaches LockRows, and in the scan's order. */
 	bool locks_ahead;
 
-	int64 page_rows;	/* the scan's first LIMIT, or 0 if it has none */
-	int page_parameter; /* the place of that among its parameters */
+	/* The rows of LockRows are those that the statement returns. */
+	bool is_top_level;
+
+	int64 page_rows; /* the scan's first LIMIT, or 0 if it has none */
 } LateLockPlan;
+
+/* A List with these elements tells how a join's scan forms a table's whole row. */
+typedef enum WholeRowField
+{
+	WHOLE_ROW_POSITION,	  /* an Integer: its place in the scan's tuple */
+	WHOLE_ROW_COLUMNS,	  /* the place of each column, or -1 if it is dropped */
+	WHOLE_ROW_IS_OPTIONAL /* a Boolean: only NULLs mean that there is no row */
+} WholeRowField;
 
 /* This records that a statement reads a table's ctid. */
 typedef struct CtidAssumption
@@ -188,6 +201,7 @@ typedef struct ScanPlan
 	List *filter_columns; /* of FilterColumn; NIL without a runtime filter */
 	Node *split;		  /* a SplitPlan; NULL unless the scan is parallel */
 	Node *late_locks;	  /* a LateLockPlan; or NULL */
+	List *whole_rows;	  /* see WholeRowField; in the order of the row marks */
 	List *branch;		  /* a BranchPlan; NIL unless it may be repeated */
 
 	List *relids; /* the OIDs of its tables */
@@ -297,6 +311,7 @@ typedef struct BranchPlan
 	/* Each parameter has its index among the scan's here, or one of the above. */
 	List *sources;
 	int max_branches;
+	bool is_ranked; /* its number is followed by each row's place in it */
 } BranchPlan;
 
 extern BranchPlan branch_plan_unpack(const List *packed);

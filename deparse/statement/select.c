@@ -366,8 +366,9 @@ Sql *
 translate_select(Scope *scope, List *items)
 {
 	const SelectQuery *query = scope->query;
-	bool needs_names = scope->is_subquery || (query->from->relid == 0 &&
-											  (query->limit || query->offset));
+	bool needs_names =
+		scope->is_subquery || query->is_derived ||
+		(query->from->relid == 0 && (query->limit || query->offset));
 
 	if (query->qualify != NIL)
 		return translate_qualified_select(scope, items);
@@ -475,6 +476,29 @@ at_least_one_item(Scope *scope, List *items, RemoteSelect *select)
 	return list_make1(sql_text("1"));
 }
 
+/* Adds the item for SelectQuery.is_ranked. */
+static bool
+add_rank(Scope *scope, List **items)
+{
+	List *order = NIL;
+
+	if (!dialect_has(scope->dialect, FEATURE_WINDOW) ||
+		scope->translation->product.version < scope->dialect->windows_since)
+		return refuse(scope, "the source has no window functions");
+	foreach_ptr(SortKey, key, scope->query->order_by)
+	{
+		if (contain_window_function((Node *) key->expr))
+			return refuse(scope, "the rows are sorted by a window function");
+	}
+	if (!translate_query_order(scope, scope->query->order_by, &order))
+		return false;
+
+	*items = lappend(*items, order != NIL ? sql_fill1("ROW_NUMBER() OVER ($1)",
+													  order_clause(order))
+										  : sql_text("1"));
+	return true;
+}
+
 /* Fills in the SQL of a SELECT, its outputs and its type checks. */
 static bool
 translate_statement(Scope *scope, RemoteSelect *select)
@@ -489,11 +513,13 @@ translate_statement(Scope *scope, RemoteSelect *select)
 	foreach_ptr(Sql, item, items)
 		select->longest_output = Max(select->longest_output, sql_length(item));
 
-	split = wants_split_top_n(scope, select->outputs);
+	split = !query->is_derived && wants_split_top_n(scope, select->outputs);
 	plain = !split && query->from->table != NULL && !query->aggregated &&
 			query->qualify == NIL &&
 			!contain_window_function((Node *) query->targets);
 	items = at_least_one_item(scope, items, select);
+	if (query->is_ranked && !add_rank(scope, &items))
+		return false;
 
 	select->sql = split ? translate_split_top_n(scope, items)
 						: translate_select(scope, items);

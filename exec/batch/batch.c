@@ -32,12 +32,27 @@
 /* A source may well have been set to take only a megabyte. */
 #define MAX_BATCH_BYTES (256 * 1024)
 
+/* A BranchRow is a row as it came, with the values behind its cells. */
+typedef struct BranchRow
+{
+	int64 rank; /* see BranchPlan.is_ranked */
+	Cell cells[FLEXIBLE_ARRAY_MEMBER];
+} BranchRow;
+
+/* These columns follow the scan's own in a batch, the rank only if it has one. */
+typedef enum Label
+{
+	LABEL_NUMBER,
+	LABEL_RANK,
+	NUM_LABELS
+} Label;
+
 /* A Branch is one of the scan's statements, with its result. */
 typedef struct Branch
 {
 	char *sql;
 	uint32 hash; /* of that */
-	List *rows;	 /* each an array of Cell */
+	List *rows;	 /* of BranchRow */
 	bool is_cut; /* rows may be missing, so it has to be sent alone */
 	bool is_used;
 } Branch;
@@ -161,7 +176,7 @@ add_branch(Draft *draft)
 		return;
 	text = render_branch(batcher, values);
 	Assert(text != NULL);
-	appendStringInfo(&draft->sql, "%s(%s)",
+	appendStringInfo(&draft->sql, "%s%s",
 					 batcher->branches != NIL ? " UNION ALL " : "", text);
 
 	caller = MemoryContextSwitchTo(batcher->context);
@@ -187,10 +202,13 @@ add_coming_branches(Draft *draft)
 {
 	const Batcher *batcher = draft->batcher;
 	const Feed *feed = batcher->feed;
+	int most = scan_product(batcher->scan->plan.settings)
+				   .dialect->limits->statement_bytes;
+	int max_bytes = most > 0 ? Min(most / 2, MAX_BATCH_BYTES) : MAX_BATCH_BYTES;
 	TupleTableSlot *row;
 
 	while (list_length(batcher->branches) < draft->max_branches &&
-		   draft->sql.len < MAX_BATCH_BYTES &&
+		   draft->sql.len < max_bytes &&
 		   (row = look_ahead_peek(feed->node, ++draft->distance)) != NULL)
 	{
 		for (int i = 0; i < list_length(feed->params); i++)
@@ -289,23 +307,23 @@ write_batch(Batcher *batcher, int max_branches)
 static Size
 row_size(const Cell *row, int ncolumns)
 {
-	Size size = ncolumns * sizeof(Cell);
+	Size size = offsetof(BranchRow, cells) + ncolumns * sizeof(Cell);
 
 	for (int i = 0; i < ncolumns; i++)
 		size += Max(row[i].length, 0);
 	return size;
 }
 
-/* Returns a copy of a row, with the values behind the cells. */
-static Cell *
-copy_row(const Cell *row, int ncolumns)
+static BranchRow *
+copy_row(const Cell *row, int ncolumns, int64 rank)
 {
-	Cell *copy = palloc_extended(row_size(row, ncolumns), MCXT_ALLOC_HUGE);
-	char *data = (char *) &copy[ncolumns];
+	BranchRow *copy = palloc_extended(row_size(row, ncolumns), MCXT_ALLOC_HUGE);
+	char *data = (char *) &copy->cells[ncolumns];
 
+	copy->rank = rank;
 	for (int i = 0; i < ncolumns; i++)
 	{
-		copy[i] = (Cell){data, row[i].length};
+		copy->cells[i] = (Cell){data, row[i].length};
 		if (row[i].length > 0)
 			data = (char *) memcpy(data, row[i].data, row[i].length) +
 				   row[i].length;
@@ -313,20 +331,36 @@ copy_row(const Cell *row, int ncolumns)
 	return copy;
 }
 
+static int
+count_labels(const Batcher *batcher)
+{
+	return batcher->plan.is_ranked ? NUM_LABELS : LABEL_RANK;
+}
+
 /*
- * Makes the decoder for the batch's rows, and returns the one for the number
+ * Makes the decoder for the batch's rows, and returns the one for the labels
  * at their end.  A source may describe a UNION's columns in its own way.
  */
 static RowDecoder *
 prepare_decoders(Batcher *batcher, const Stream *stream)
 {
 	const WireColumn *described;
-	int count = stream_columns(stream, &described) - 1;
-	DecodeTarget number = {.type = INT4OID, .typmod = -1, .column = "branch"};
+	int nlabels = count_labels(batcher);
+	int count = stream_columns(stream, &described) - nlabels;
+	DecodeTarget labels[NUM_LABELS] = {
+		{.position = LABEL_NUMBER,
+		 .type = INT4OID,
+		 .typmod = -1,
+		 .column = "branch"},
+		{.position = LABEL_RANK,
+		 .type = INT8OID,
+		 .typmod = -1,
+		 .column = "rank"},
+	};
 	WireColumn *columns;
 
 	if (count < 0 || count > list_length(batcher->scan->plan.results))
-		elog(ERROR, "source returned %d columns for a batch", count + 1);
+		elog(ERROR, "source returned %d columns for a batch", count + nlabels);
 
 	columns = palloc(count * sizeof(WireColumn));
 	for (int i = 0; i < count; i++)
@@ -338,7 +372,7 @@ prepare_decoders(Batcher *batcher, const Stream *stream)
 			columns[i].type_name = pstrdup(described[i].type_name);
 	}
 	batcher->decoder = scan_decoder(batcher->scan, columns, count);
-	return row_decoder_create(1, &described[count], &number);
+	return row_decoder_create(nlabels, &described[count], labels);
 }
 
 /*
@@ -346,28 +380,41 @@ prepare_decoders(Batcher *batcher, const Stream *stream)
  * work_mem.  *bytes counts the memory that all rows would take.
  */
 static void
-keep_row(Batcher *batcher, RowDecoder *numbers, const Cell *row, int ncolumns,
+keep_row(Batcher *batcher, RowDecoder *decoder, const Cell *row, int ncolumns,
 		 double *bytes)
 {
-	Datum number;
-	bool isnull;
+	Datum labels[NUM_LABELS] = {[LABEL_RANK] = Int64GetDatum(0)};
+	bool nulls[NUM_LABELS] = {0};
+	int number;
 	Branch *branch;
 
-	row_decode(numbers, &row[ncolumns], &number, &isnull);
-	if (isnull || DatumGetInt32(number) < 0 ||
-		DatumGetInt32(number) >= list_length(batcher->branches))
+	row_decode(decoder, &row[ncolumns], labels, nulls);
+	number = DatumGetInt32(labels[LABEL_NUMBER]);
+	if (nulls[LABEL_NUMBER] || nulls[LABEL_RANK] || number < 0 ||
+		number >= list_length(batcher->branches))
 		elog(ERROR, "source returned a row that belongs to no branch");
-	branch = list_nth(batcher->branches, DatumGetInt32(number));
+	branch = list_nth(batcher->branches, number);
 
 	*bytes += (double) (row_size(row, ncolumns) + sizeof(ListCell));
 	if (*bytes > work_mem * 1024.0)
 		branch->is_cut = true;
 	else
-		branch->rows = lappend(branch->rows, copy_row(row, ncolumns));
+		branch->rows =
+			lappend(branch->rows,
+					copy_row(row, ncolumns, DatumGetInt64(labels[LABEL_RANK])));
 
 	if (list_length(branch->rows) == MAX_BRANCH_ROWS &&
 		list_member_int(batcher->plan.sources, BRANCH_LIMIT))
 		branch->is_cut = true;
+}
+
+static int
+compare_ranks(const ListCell *one, const ListCell *other)
+{
+	int64 left = ((const BranchRow *) lfirst(one))->rank;
+	int64 right = ((const BranchRow *) lfirst(other))->rank;
+
+	return (left > right) - (left < right);
 }
 
 /* Sends a batch and reads all of it.  Returns false if the source refuses. */
@@ -379,7 +426,7 @@ run_batch(Batcher *batcher, const char *sql)
 	int count = list_length(batcher->branches);
 	Request request = {{STATEMENT_READ, sql, settings->expected_rows * count,
 						false, settings->float_columns, settings->fetch_size}};
-	RowDecoder *numbers = NULL;
+	RowDecoder *labels = NULL;
 	double bytes = 0;
 	const RowBatch *rows;
 	Stream *stream;
@@ -392,15 +439,21 @@ run_batch(Batcher *batcher, const char *sql)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(batcher->context);
 
-		if (numbers == NULL)
-			numbers = prepare_decoders(batcher, stream);
+		if (labels == NULL)
+			labels = prepare_decoders(batcher, stream);
 		for (int i = 0; i < rows->nrows; i++)
-			keep_row(batcher, numbers, batch_row(rows, i), rows->ncolumns - 1,
-					 &bytes);
+			keep_row(batcher, labels, batch_row(rows, i),
+					 rows->ncolumns - count_labels(batcher), &bytes);
 		MemoryContextSwitchTo(caller);
 	}
 	stream_close(stream);
 	batcher->branch_bytes = bytes / count;
+
+	if (batcher->plan.is_ranked)
+	{
+		foreach_ptr(Branch, branch, batcher->branches)
+			list_sort(branch->rows, compare_ranks);
+	}
 	return !is_refused;
 }
 
@@ -506,11 +559,13 @@ batcher_start(Batcher *batcher, const char *sql)
 bool
 batcher_next_row(Batcher *batcher, TupleTableSlot *slot)
 {
+	const BranchRow *row;
+
 	if (batcher->next_row == list_length(batcher->current->rows))
 		return false;
-	row_decode(batcher->decoder,
-			   list_nth(batcher->current->rows, batcher->next_row++),
-			   slot->tts_values, slot->tts_isnull);
+	row = list_nth(batcher->current->rows, batcher->next_row++);
+	row_decode(batcher->decoder, row->cells, slot->tts_values,
+			   slot->tts_isnull);
 	return true;
 }
 
@@ -523,4 +578,10 @@ explain_batcher(const Batcher *batcher, ExplainState *es)
 							? "in batches"
 							: psprintf("one at a time: %s", batcher->refusal),
 						es);
+	if (es->verbose && batcher->refusal == NULL)
+		ExplainPropertyText(
+			"Batched SQL",
+			sql_outline(scan_product(batcher->scan->plan.settings),
+						batcher->plan.sql),
+			es);
 }

@@ -39,6 +39,7 @@ typedef struct Feed
 /* look_ahead.c */
 extern LookAhead *look_ahead_of(PlanState *node);
 extern void look_ahead_add_feed(Feed *feed, bool may_stop_early);
+extern void look_ahead_drop_feeds(LookAhead *ahead);
 extern TupleTableSlot *look_ahead_peek(LookAhead *ahead, int distance);
 
 /* batch.c */

@@ -19,7 +19,6 @@
 #include "exec/batch/batch.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
-#include "tcop/pquery.h"
 #include "utils/lsyscache.h"
 
 /* A Loop runs "body" for each row of "input". */
@@ -31,6 +30,10 @@ typedef struct Loop
 	List *values; /* of Expr: what it sets them to */
 	bool wants_one_row;
 	bool may_stop_early; /* it may not ask for all rows of the input */
+
+	/* These are set when a scan first needs to know; see input_refusal. */
+	bool is_input_judged;
+	const char *input_refusal;
 } Loop;
 
 /* A Parent is a node on the way down a plan, with what we know of it. */
@@ -269,13 +272,31 @@ column_of_value(const PlanState *ahead, const Expr *value)
 	return InvalidAttrNumber;
 }
 
+/* Returns why a loop's Look Ahead node must not read ahead, or NULL. */
+static const char *
+input_refusal(Loop *loop)
+{
+	PlanState *rows = child_of((CustomScanState *) loop->input);
+
+	if (loop->is_input_judged)
+		return loop->input_refusal;
+
+	loop->is_input_judged = true;
+	if (has_side_effects(rows, NULL))
+		loop->input_refusal =
+			"reading the outer rows locks, writes or calls a volatile function";
+	else if (loop->may_stop_early && may_fail_later(rows))
+		loop->input_refusal =
+			"an outer row that the query never reaches might raise an error";
+	return loop->input_refusal;
+}
+
 /* Completes the feed from a loop to a scan, or returns why there can be none. */
 static const char *
-complete_feed(Feed *feed, const Loop *loop, const RemoteScan *scan)
+complete_feed(Feed *feed, Loop *loop, const RemoteScan *scan)
 {
 	const PlanState *node = &scan->node->ss.ps;
 	const char *refusal = branch_plan_unpack(scan->plan.branch).refusal;
-	PlanState *rows;
 
 	if (refusal != NULL)
 		return refusal;
@@ -288,12 +309,8 @@ complete_feed(Feed *feed, const Loop *loop, const RemoteScan *scan)
 	if (runs_users_code((Node *) ((const ForeignScan *) node->plan)->fdw_exprs,
 						NULL))
 		return "a parameter needs a subquery or a function that is not built in";
-
-	rows = child_of((CustomScanState *) loop->input);
-	if (has_side_effects(rows, NULL))
-		return "reading the outer rows locks, writes or calls a volatile function";
-	if (loop->may_stop_early && may_fail_later(rows))
-		return "an outer row that the query never reaches might raise an error";
+	if ((refusal = input_refusal(loop)) != NULL)
+		return refusal;
 
 	for (int i = 0; i < list_length(loop->params); i++)
 	{
@@ -315,7 +332,7 @@ complete_feed(Feed *feed, const Loop *loop, const RemoteScan *scan)
 
 /* Links a scan to a loop, if that sets one of its parameters. */
 static void
-link_scan(const Loop *loop, RemoteScan *scan)
+link_scan(Loop *loop, RemoteScan *scan)
 {
 	Feed *feed = palloc0(sizeof(Feed));
 	const char *refusal;
@@ -420,27 +437,27 @@ link_loops(PlanState *node, void *parent)
 	return planstate_tree_walker(node, link_loops, &self);
 }
 
-/*
- * Returns true if the query is a cursor's, or a function's, which may ask for
- * a number of rows.  A portal is active while its query starts.
- */
+/* Undoes the links at and below a node. */
 static bool
-caller_may_stop_early(const QueryDesc *query)
+unlink_loops(PlanState *node, void *context)
 {
-	if (query->dest->mydest == DestSPI ||
-		query->dest->mydest == DestSQLFunction)
-		return true;
-	return ActivePortal != NULL && ActivePortal->status == PORTAL_DEFINED &&
-		   ActivePortal->visible && ActivePortal->name[0] != '\0';
+	if (look_ahead_of(node) != NULL)
+		look_ahead_drop_feeds(look_ahead_of(node));
+	return planstate_tree_walker(node, unlink_loops, context);
 }
 
-/* Lets the repeated scans of a query that has just started go in batches. */
+/*
+ * Lets the repeated scans of a query go in batches.  This is called when the query
+ * starts, and again if its caller turns out to ask for only some rows.
+ */
 void
-link_repeated_scans(QueryDesc *query)
+link_repeated_scans(QueryDesc *query, bool may_stop_early)
 {
-	Parent top = {NULL, caller_may_stop_early(query)};
+	Parent top = {NULL, may_stop_early};
 	MemoryContext caller = MemoryContextSwitchTo(query->estate->es_query_cxt);
 
+	if (may_stop_early)
+		unlink_loops(query->planstate, NULL);
 	link_loops(query->planstate, &top);
 	MemoryContextSwitchTo(caller);
 }

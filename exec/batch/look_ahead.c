@@ -6,12 +6,14 @@
  * It reads its child a window at a time.  The first window is a single row, so
  * a query that wants no more pays nothing.  If the reader may stop early, the
  * windows grow step by step, which keeps the waste in proportion to the rows
- * that were wanted.  A node that feeds no scan never reads ahead.
+ * that were wanted.  A node that feeds no scan never reads ahead, and nor
+ * does one that is going backwards.
  *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
 
+#include "commands/explain.h"
 #include "compat.h"
 #include "exec/batch/batch.h"
 #include "executor/executor.h"
@@ -54,7 +56,7 @@ look_ahead_add_feed(Feed *feed, bool may_stop_early)
 	TupleDesc row = ahead->node.ss.ss_ScanTupleSlot->tts_tupleDescriptor;
 
 	Assert(CurrentMemoryContext == estate->es_query_cxt);
-	if (ahead->feeds == NIL)
+	if (ahead->context == NULL)
 	{
 		ahead->context =
 			AllocSetContextCreate(estate->es_query_cxt, "federate_fdw window",
@@ -66,6 +68,13 @@ look_ahead_add_feed(Feed *feed, bool may_stop_early)
 	}
 	ahead->feeds = lappend(ahead->feeds, feed);
 	ahead->may_stop_early |= may_stop_early;
+}
+
+/* Makes the node feed no scan, until it gets new feeds. */
+void
+look_ahead_drop_feeds(LookAhead *ahead)
+{
+	ahead->feeds = NIL;
 }
 
 /*
@@ -116,11 +125,37 @@ fill_window(LookAhead *ahead)
 	ahead->next_size = Min(ahead->next_size * BATCH_GROWTH, MAX_BRANCHES);
 }
 
+/* Forgets what was read ahead, and starts again with a single row. */
+static void
+reset_windows(LookAhead *ahead)
+{
+	drop_window(ahead);
+	ahead->next_size = 0;
+	ahead->is_exhausted = false;
+}
+
+/*
+ * Returns the row before the current one.  The child first has to go back over
+ * the rest of the window, and over its own end if it was only we who met that.
+ */
+static TupleTableSlot *
+previous_row(LookAhead *ahead)
+{
+	int lead = list_length(ahead->window) - ahead->next;
+
+	if (ahead->window != NIL && ahead->is_exhausted)
+		lead++;
+	reset_windows(ahead);
+	while (lead-- > 0)
+		ExecProcNode(child_of(&ahead->node));
+	return ExecProcNode(child_of(&ahead->node));
+}
+
 /* Returns the child's next row, or NULL after its last. */
 static TupleTableSlot *
 next_row(LookAhead *ahead)
 {
-	if (ahead->feeds == NIL || ahead->next_size == 0)
+	if (ahead->window == NIL && (ahead->feeds == NIL || ahead->next_size == 0))
 	{
 		ahead->next_size = ahead->may_stop_early ? BATCH_GROWTH : MAX_BRANCHES;
 		return ExecProcNode(child_of(&ahead->node));
@@ -152,7 +187,9 @@ exec_look_ahead(CustomScanState *node)
 		TupleTableSlot *row;
 
 		CHECK_FOR_INTERRUPTS();
-		row = next_row((LookAhead *) node);
+		row = ScanDirectionIsBackward(state->state->es_direction)
+				  ? previous_row((LookAhead *) node)
+				  : next_row((LookAhead *) node);
 		if (TupIsNull(row))
 			return NULL;
 
@@ -166,20 +203,27 @@ exec_look_ahead(CustomScanState *node)
 static void
 rescan_look_ahead(CustomScanState *node)
 {
-	LookAhead *ahead = (LookAhead *) node;
-
-	drop_window(ahead);
-	ahead->next_size = 0;
-	ahead->is_exhausted = false;
+	reset_windows((LookAhead *) node);
 	rescan_child(node);
+}
+
+/* Shows why the conditions that came from one of our scans were not sent. */
+static void
+explain_look_ahead(CustomScanState *node, List *ancestors, ExplainState *es)
+{
+	List *reasons = castNode(CustomScan, node->ss.ps.plan)->custom_private;
+
+	if (reasons != NIL)
+		explain_conditions(node->ss.ps.plan, reasons, NIL, NIL, es);
 }
 
 static Node *
 create_look_ahead(CustomScan *plan)
 {
-	static const CustomExecMethods methods = {"Look Ahead", begin_child,
-											  exec_look_ahead, end_child,
-											  rescan_look_ahead};
+	static const CustomExecMethods methods = {
+		"Look Ahead",	   begin_child,
+		exec_look_ahead,   end_child,
+		rescan_look_ahead, .ExplainCustomScan = explain_look_ahead};
 
 	return create_custom_state(sizeof(LookAhead), &methods);
 }

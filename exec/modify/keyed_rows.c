@@ -207,7 +207,10 @@ writer_return_keys(Writer *writer, List *keys, List *rows)
 	}
 }
 
-/* Makes an empty set in the current memory context. */
+/*
+ * Makes an empty set in the current memory context.  Without a matcher, only the
+ * conditions of its keys count.
+ */
 SeenRows *
 seen_rows_create(const KeyMatcher *matcher)
 {
@@ -218,7 +221,7 @@ seen_rows_create(const KeyMatcher *matcher)
 
 	seen->context = CurrentMemoryContext;
 	seen->conditions = strmap_create(FIRST_ENTRIES);
-	if (key_is_integer(matcher))
+	if (matcher != NULL && key_is_integer(matcher))
 		seen->words = hash_create("federate_fdw keys", FIRST_ENTRIES, &control,
 								  HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
 	return seen;

@@ -13,6 +13,9 @@
  * candidate is sure to reach LockRows, one statement locks as many as are
  * wanted.
  *
+ * The candidates of a join hold a whole row of each table.  LockRows asks for
+ * one table after another, and so each has locking statements of its own.
+ *
  * A cursor that locks its rows early uses the same means to skip those that
  * its transaction changes between two fetches.
  *
@@ -39,19 +42,45 @@
 #define MAX_GROUP_ROWS 500
 
 /*
- * Without a LIMIT, a group is this fraction of the rows returned so far.  A
- * reader that stops early has then locked few rows in vain, or none.
+ * In a subquery without a LIMIT, a group is this fraction of the rows returned
+ * so far.  A reader that stops early has then locked few rows in vain, or none.
  */
 #define UNLIMITED_GROUP_DIVISOR 8
+
+/* A KeyedTable is one of a scan's tables, whose rows are told apart by key. */
+typedef struct KeyedTable
+{
+	RemoteScan *scan;
+	const TableMetadata *metadata;
+	List *columns; /* all that the table has, as StoredColumns */
+	KeyMatcher *matcher;
+	TupleTableSlot *row; /* for looking into a row of the table */
+
+	/* A join's row has the table's whole row in this column; else it is 0. */
+	AttrNumber whole_row;
+
+	const char *lock;  /* see LateLockPlan; NULL if the table is not locked */
+	int64 rows_locked; /* how often LockRows has got a row since the rescan */
+
+	/* These hold the result of the latest locking statement. */
+	MemoryContext locked_context;
+	HTAB *locked;		 /* see index_by_key; NULL for a new group */
+	CommandId locked_at; /* the first command whose writes it does not show */
+} KeyedTable;
+
+/* A Candidate is a row of the scan that has yet to be locked. */
+typedef struct Candidate
+{
+	HeapTuple row;
+	List *keys; /* for each KeyedTable a KeyedRow, or NULL if it has no row */
+} Candidate;
 
 /* A LateLocks is the state of a scan whose rows are read again by key. */
 struct LateLocks
 {
 	const LateLockPlan *plan;
-	const TableMetadata *table;
-	List *columns; /* all that the table has, as StoredColumns */
-	KeyMatcher *matcher;
-	TupleTableSlot *row;	   /* for looking into a row of the table */
+	List *tables;			   /* of KeyedTable, in the order of LockRows */
+	KeyedTable *last_locked;   /* the last of those that has a lock */
 	MemoryContext row_context; /* is reset after each row is locked */
 
 	/* The scan has locked its rows itself; see recheck_locked_rows. */
@@ -59,21 +88,14 @@ struct LateLocks
 
 	/* These last until a rescan. */
 	MemoryContext scan_context;
-	SeenRows *seen;	   /* the rows of earlier pages; NULL without pages */
-	int64 page_rows;   /* the LIMIT of the present page */
-	int64 rows_read;   /* how many rows that page has yielded */
-	int64 rows_locked; /* how many rows the scan has locked */
+	SeenRows *seen;	 /* the rows of earlier pages; NULL without pages */
+	int64 page_rows; /* the LIMIT of the present page */
+	int64 rows_read; /* how many rows that page has yielded */
 
 	/* These hold the candidates that are locked together. */
 	MemoryContext group_context;
-	List *group;	  /* of HeapTuple */
-	List *group_keys; /* of KeyedRow */
+	List *group; /* of Candidate */
 	int next_in_group;
-
-	/* These hold the result of the latest locking statement. */
-	MemoryContext locked_context;
-	HTAB *locked;		 /* see index_by_key; NULL for a new group */
-	CommandId locked_at; /* the first command whose writes it does not show */
 };
 
 /* Makes the scan's next statement ask for so many rows. */
@@ -82,11 +104,8 @@ set_page_size(RemoteScan *scan, int64 rows)
 {
 	LateLocks *late = scan->late_locks;
 	MemoryContext caller = MemoryContextSwitchTo(late->scan_context);
-	Const *size = makeConst(INT8OID, -1, InvalidOid, sizeof(int64),
-							Int64GetDatum(rows), false, FLOAT8PASSBYVAL);
 
-	lfirst(list_nth_cell(scan->parameters, late->plan->page_parameter)) =
-		ExecInitExpr((Expr *) size, NULL);
+	scan_set_limit(scan, rows);
 	late->page_rows = rows;
 	late->rows_read = 0;
 	MemoryContextSwitchTo(caller);
@@ -99,15 +118,16 @@ late_locks_reset(RemoteScan *scan)
 	LateLocks *late = scan->late_locks;
 	MemoryContext caller;
 
-	late->group = late->group_keys = NIL;
+	late->group = NIL;
 	late->next_in_group = 0;
-	late->rows_locked = 0;
+	late->last_locked->rows_locked = 0;
 	if (late->plan->page_rows == 0)
 		return;
 
 	MemoryContextReset(late->scan_context);
 	caller = MemoryContextSwitchTo(late->scan_context);
-	late->seen = seen_rows_create(late->matcher);
+	late->seen = seen_rows_create(
+		list_length(late->tables) == 1 ? late->last_locked->matcher : NULL);
 	MemoryContextSwitchTo(caller);
 	set_page_size(scan, late->plan->page_rows);
 }
@@ -120,37 +140,56 @@ new_context(void)
 }
 
 /*
- * Sets RemoteScan.late_locks, in the current memory context.  Returns false if
- * the table has no key.
+ * Returns the KeyedTable for the table that "own" reads, or NULL if that has no
+ * key.  Its rows come from "scan", which is the same or a join.
  */
-static bool
-create_late_locks(RemoteScan *scan, const LateLockPlan *plan)
+static KeyedTable *
+create_keyed_table(RemoteScan *scan, const RemoteScan *own, const char *lock)
 {
-	ScanState *state = &scan->node->ss;
-	const TableMetadata *table = table_metadata(
+	const ScanState *state = &own->node->ss;
+	const TableMetadata *metadata = table_metadata(
 		RelationGetRelid(state->ss_currentRelation), scan->remote.userid);
-	StoredColumn *columns = stored_columns(table);
-	KeyMatcher *matcher = key_matcher_create(table, columns);
+	StoredColumn *columns = stored_columns(metadata);
+	KeyMatcher *matcher = key_matcher_create(metadata, columns);
+	KeyedTable *table;
 
 	if (matcher == NULL)
-		return false;
+		return NULL;
 
-	scan->late_locks = palloc(sizeof(LateLocks));
-	*scan->late_locks = (LateLocks){
-		plan,
-		table,
-		existing_columns(table, columns),
+	table = palloc(sizeof(KeyedTable));
+	*table = (KeyedTable){
+		scan,
+		metadata,
+		existing_columns(metadata, columns),
 		matcher,
 		.row = ExecInitExtraTupleSlot(
 			state->ps.state, state->ss_ScanTupleSlot->tts_tupleDescriptor,
 			&TTSOpsVirtual),
+		.lock = lock,
+		.locked_context = new_context(),
+	};
+	return table;
+}
+
+/* Sets RemoteScan.late_locks, in the current memory context. */
+static void
+create_late_locks(RemoteScan *scan, const LateLockPlan *plan, List *tables)
+{
+	scan->late_locks = palloc(sizeof(LateLocks));
+	*scan->late_locks = (LateLocks){
+		plan,
+		tables,
 		.row_context = new_context(),
 		.scan_context = new_context(),
 		.group_context = new_context(),
-		.locked_context = new_context(),
 	};
+	foreach_ptr(KeyedTable, table, tables)
+	{
+		if (table->lock != NULL)
+			scan->late_locks->last_locked = table;
+	}
+	Assert(scan->late_locks->last_locked != NULL);
 	late_locks_reset(scan);
-	return true;
 }
 
 /* Returns the row mark of the table that a scan reads, or NULL. */
@@ -162,18 +201,49 @@ row_mark_of(const RemoteScan *scan)
 	return ExecFindRowMark(node->state, ((Scan *) node->plan)->scanrelid, true);
 }
 
+/* Does what create_keyed_table does, as planned, and tells LockRows of it. */
+static KeyedTable *
+begin_keyed_table(RemoteScan *scan, const RemoteScan *own)
+{
+	const LateLockPlan *plan = own->plan.late_locks != NULL
+								   ? unpack_struct(own->plan.late_locks)
+								   : NULL;
+	KeyedTable *table =
+		create_keyed_table(scan, own, plan != NULL ? plan->lock : NULL);
+
+	if (table == NULL)
+		elog(ERROR, "foreign table \"%s\" has lost its key",
+			 RelationGetRelationName(own->node->ss.ss_currentRelation));
+	if (plan != NULL)
+		row_mark_of(own)->ermExtra = table;
+	return table;
+}
+
 /* Sets up a scan whose plan has a LateLockPlan. */
 void
 late_locks_begin(RemoteScan *scan)
 {
+	const LateLockPlan *plan = unpack_struct(scan->plan.late_locks);
+	List *tables = NIL;
+
 	/* An EvalPlanQual recheck is handed its rows, and shares the row marks. */
 	if (scan->node->ss.ps.state->es_epq_active != NULL)
 		return;
 
-	if (!create_late_locks(scan, unpack_struct(scan->plan.late_locks)))
-		elog(ERROR, "foreign table \"%s\" has lost its key",
-			 RelationGetRelationName(scan->node->ss.ss_currentRelation));
-	row_mark_of(scan)->ermExtra = scan;
+	if (scan->whole_rows == NIL)
+		tables = list_make1(begin_keyed_table(scan, scan));
+	foreach_ptr(WholeRow, row, scan->whole_rows)
+	{
+		KeyedTable *table;
+
+		/* Only pages need the key of a table that is not locked. */
+		if (row->table_scan->plan.late_locks == NULL && plan->page_rows == 0)
+			continue;
+		table = begin_keyed_table(scan, row->table_scan);
+		table->whole_row = (AttrNumber) (row->position + 1);
+		tables = lappend(tables, table);
+	}
+	create_late_locks(scan, plan, tables);
 }
 
 /*
@@ -190,6 +260,7 @@ recheck_locked_rows(RemoteScan *scan)
 	const char *lock = syntax->for_update;
 	MemoryContext caller;
 	LateLockPlan *plan;
+	KeyedTable *table;
 
 	if (mark == NULL || mark->strength == LCS_NONE ||
 		scan->late_locks != NULL ||
@@ -204,28 +275,93 @@ recheck_locked_rows(RemoteScan *scan)
 
 	/* An Append would miss the rows that an asynchronous scan keeps back. */
 	plan->locks_ahead = !scan->node->ss.ps.async_capable;
-	if (create_late_locks(scan, plan))
+	if ((table = create_keyed_table(scan, scan, plan->lock)) != NULL)
+	{
+		create_late_locks(scan, plan, list_make1(table));
 		scan->late_locks->only_rechecks = true;
+	}
 	MemoryContextSwitchTo(caller);
+}
+
+/*
+ * Fills KeyedTable.row from a whole-row value, which has the type of the table
+ * that the query names.  Returns the StoredColumns that this has too.
+ */
+static List *
+take_whole_row(KeyedTable *table, Datum value)
+{
+	HeapTupleHeader header = DatumGetHeapTupleHeader(value);
+	TupleDesc type = lookup_rowtype_tupdesc(HeapTupleHeaderGetTypeId(header),
+											HeapTupleHeaderGetTypMod(header));
+	TupleTableSlot *row = ExecStoreAllNullTuple(table->row);
+	List *columns = NIL;
+
+	foreach_ptr(StoredColumn, column, table->columns)
+	{
+		int attnum = SPI_fnumber(type, column->metadata->local_name);
+
+		if (attnum <= 0)
+			continue;
+		row->tts_values[column->position] = GetAttributeByNum(
+			header, (AttrNumber) attnum, &row->tts_isnull[column->position]);
+		columns = lappend(columns, column);
+	}
+	ReleaseTupleDesc(type);
+	return columns;
 }
 
 /* Returns a copy of a row's key, and makes sure that it can find the row. */
 static KeyedRow *
-key_of(const LateLocks *late, TupleTableSlot *slot)
+key_of(const KeyedTable *table, TupleTableSlot *slot)
 {
-	foreach_ptr(StoredColumn, column, key_columns(late->matcher))
+	foreach_ptr(StoredColumn, column, key_columns(table->matcher))
 	{
 		if (column->metadata->not_null &&
 			slot_attisnull(slot, column->position + 1))
 			ereport(
 				ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("cannot lock a row in foreign table \"%s\"",
-					   late->table->local_name),
+					   table->metadata->local_name),
 				errdetail(
 					"Its key column \"%s\" has a value that is read as NULL.",
 					column->metadata->local_name));
 	}
-	return key_of_row(late->matcher, slot);
+	return key_of_row(table->matcher, slot);
+}
+
+/* Returns a table's key in a row of the scan, or NULL if an outer join has none. */
+static KeyedRow *
+key_in_candidate(KeyedTable *table, TupleTableSlot *slot)
+{
+	Datum value;
+	bool isnull;
+
+	if (table->whole_row == InvalidAttrNumber)
+		return key_of(table, slot);
+
+	value = slot_getattr(slot, table->whole_row, &isnull);
+	if (isnull)
+		return NULL;
+	take_whole_row(table, value);
+	return key_of(table, table->row);
+}
+
+/* Returns one key that stands for all those of a candidate. */
+static const KeyedRow *
+combined_key(List *keys)
+{
+	KeyedRow *combined;
+	StringInfoData text;
+
+	if (list_length(keys) == 1)
+		return linitial(keys);
+
+	initStringInfo(&text);
+	foreach_ptr(KeyedRow, key, keys)
+		appendStringInfo(&text, "(%s)", key != NULL ? key->condition : "");
+	combined = palloc(sizeof(KeyedRow));
+	*combined = (KeyedRow){.condition = text.data};
+	return combined;
 }
 
 /*
@@ -241,7 +377,7 @@ read_candidate(RemoteScan *scan)
 	for (;;)
 	{
 		TupleTableSlot *slot = scan_next_row(scan);
-		KeyedRow *key;
+		List *keys = NIL;
 
 		if (TupIsNull(slot))
 		{
@@ -253,11 +389,14 @@ read_candidate(RemoteScan *scan)
 		}
 
 		late->rows_read++;
-		key = key_of(late, slot);
-		if (late->seen == NULL || seen_rows_add(late->seen, key))
+		foreach_ptr(KeyedTable, table, late->tables)
+			keys = lappend(keys, key_in_candidate(table, slot));
+		if (late->seen == NULL || seen_rows_add(late->seen, combined_key(keys)))
 		{
-			late->group = lappend(late->group, ExecCopySlotHeapTuple(slot));
-			late->group_keys = lappend(late->group_keys, key);
+			Candidate *candidate = palloc(sizeof(Candidate));
+
+			*candidate = (Candidate){ExecCopySlotHeapTuple(slot), keys};
+			late->group = lappend(late->group, candidate);
 			return true;
 		}
 	}
@@ -265,16 +404,33 @@ read_candidate(RemoteScan *scan)
 
 /* Returns how many of the next candidates to lock with one statement. */
 static int64
-group_size(const LateLocks *late)
+group_size(const RemoteScan *scan)
 {
+	const LateLocks *late = scan->late_locks;
 	const LateLockPlan *plan = late->plan;
-	int64 size = late->rows_locked;
+	int64 locked = late->last_locked->rows_locked;
+	int64 size = MAX_GROUP_ROWS;
+
+	if (!plan->locks_ahead)
+		return 1;
 
 	if (plan->rows_wanted > 0)
-		size = plan->rows_wanted - late->rows_locked;
-	else if (!late->only_rechecks)
-		size /= UNLIMITED_GROUP_DIVISOR;
-	return plan->locks_ahead ? Max(Min(size, MAX_GROUP_ROWS), 1) : 1;
+		size = plan->rows_wanted - locked;
+	else if (late->only_rechecks)
+		size = locked;
+	else if (!plan->is_top_level)
+		size = locked / UNLIMITED_GROUP_DIVISOR;
+
+	if (plan->is_top_level)
+		size = Min(size, rows_still_asked_for(scan));
+	return Max(Min(size, MAX_GROUP_ROWS), 1);
+}
+
+/* Returns the candidate that the scan has returned last. */
+static const Candidate *
+current_candidate(const LateLocks *late)
+{
+	return list_nth(late->group, late->next_in_group - 1);
 }
 
 /* Returns the scan's next row, which is not locked yet, or an empty slot. */
@@ -289,10 +445,11 @@ next_candidate(RemoteScan *scan)
 		MemoryContext caller = MemoryContextSwitchTo(late->group_context);
 
 		MemoryContextReset(late->group_context);
-		late->group = late->group_keys = NIL;
+		late->group = NIL;
 		late->next_in_group = 0;
-		late->locked = NULL;
-		while (list_length(late->group) < group_size(late) &&
+		foreach_ptr(KeyedTable, table, late->tables)
+			table->locked = NULL;
+		while (list_length(late->group) < group_size(scan) &&
 			   read_candidate(scan))
 			;
 		MemoryContextSwitchTo(caller);
@@ -300,80 +457,122 @@ next_candidate(RemoteScan *scan)
 
 	if (late->group == NIL)
 		return ExecClearTuple(slot);
-	return ExecStoreHeapTuple(list_nth(late->group, late->next_in_group++),
-							  slot, false);
+	late->next_in_group++;
+	return ExecStoreHeapTuple(current_candidate(late)->row, slot, false);
 }
 
-/* Locks the rows with these keys, and keeps those that the source returns. */
-static void
-lock_rows(RemoteScan *scan, List *keys)
+/*
+ * Returns the key with which LockRows will come to a table for a candidate, or
+ * NULL.  It gives a candidate up at the first row that is gone or skipped.
+ */
+static KeyedRow *
+coming_key(const KeyedTable *wanted, const Candidate *candidate)
 {
-	LateLocks *late = scan->late_locks;
-	MemoryContext caller = MemoryContextSwitchTo(late->locked_context);
-	Request request = {{STATEMENT_READ, .expected_rows = list_length(keys)},
-					   .writes = true,
-					   .only_locks = true};
-	Stream *stream;
+	foreach_ptr(KeyedTable, table, wanted->scan->late_locks->tables)
+	{
+		KeyedRow *key = list_nth(candidate->keys, foreach_current_index(table));
 
-	MemoryContextReset(late->locked_context);
+		if (table == wanted)
+			return key;
+		if (table->locked != NULL &&
+			strmap_get(table->locked, key->condition) == NULL)
+			break;
+	}
+	return NULL;
+}
+
+/* Returns the keys that a table has to lock for the rest of the group. */
+static List *
+coming_keys(const KeyedTable *table)
+{
+	const LateLocks *late = table->scan->late_locks;
+	SeenRows *listed = seen_rows_create(table->matcher);
+	List *keys = NIL;
+
+	for (int i = late->next_in_group - 1; i < list_length(late->group); i++)
+	{
+		KeyedRow *key = coming_key(table, list_nth(late->group, i));
+
+		if (key != NULL && seen_rows_add(listed, key))
+			keys = lappend(keys, key);
+	}
+	return keys;
+}
+
+/*
+ * Locks the row with this key, and if possible the rest of the group.  Keeps
+ * those that the source returns.
+ */
+static void
+lock_rows(KeyedTable *table, KeyedRow *key)
+{
+	RemoteScan *scan = table->scan;
+	MemoryContext caller = MemoryContextSwitchTo(table->locked_context);
+	Request request = {{STATEMENT_READ}, .writes = true, .only_locks = true};
+	Stream *stream;
+	List *keys;
+
+	MemoryContextReset(table->locked_context);
+	keys = scan->late_locks->plan->locks_ahead ? coming_keys(table)
+											   : list_make1(key);
+	request.statement.expected_rows = list_length(keys);
 	request.statement.sql =
-		select_locked(late->table, late->columns,
-					  keys_condition(late->matcher, keys), late->plan->lock);
+		select_locked(table->metadata, table->columns,
+					  keys_condition(table->matcher, keys), table->lock);
 
 	stream = stream_open(scan->remote, &request, &scan->usage);
-	late->locked = index_by_key(
-		late->matcher, read_stored_rows(stream, late->columns, late->row),
-		late->row);
-	late->locked_at = GetCurrentCommandId(false);
+	table->locked = index_by_key(
+		table->matcher, read_stored_rows(stream, table->columns, table->row),
+		table->row);
+	table->locked_at = GetCurrentCommandId(false);
 	stream_close(stream);
 	MemoryContextSwitchTo(caller);
 }
 
 /*
- * Locks the scan's latest row, and with it the rest of its group.  Returns its
- * present version, or NULL if it is gone, or locked and to be skipped.
+ * Locks a table's part of the scan's latest row, unless that was done with its
+ * group.  Returns its present version, or NULL if it is gone, or locked and to
+ * be skipped.
  */
 static HeapTuple
-lock_row(RemoteScan *scan, KeyedRow *key)
+lock_row(KeyedTable *table, KeyedRow *key)
 {
-	LateLocks *late = scan->late_locks;
+	const LateLocks *late = table->scan->late_locks;
 
-	if (late->locked != NULL && changed_since(late->table, late->locked_at))
+	if (table->locked != NULL &&
+		changed_since(table->metadata, table->locked_at))
 	{
 		/* Large groups are wasted while our own writes keep outdating them. */
 		if (late->only_rechecks)
-			late->rows_locked = 0;
-		late->locked = NULL;
+			table->rows_locked = 0;
+		table->locked = NULL;
 	}
 
-	if (!late->plan->locks_ahead)
-		lock_rows(scan, list_make1(key));
-	else if (late->locked == NULL)
-		lock_rows(scan,
-				  list_copy_tail(late->group_keys, late->next_in_group - 1));
-	return strmap_get(late->locked, key->condition);
+	if (!late->plan->locks_ahead || table->locked == NULL)
+		lock_rows(table, key);
+	return strmap_get(table->locked, key->condition);
 }
 
 /* Returns true if a later command has changed a row that the scan has locked. */
 static bool
 is_self_modified(RemoteScan *scan, TupleTableSlot *row)
 {
-	LateLocks *late = scan->late_locks;
+	const LateLocks *late = scan->late_locks;
+	KeyedTable *table = linitial(late->tables);
 	HeapTuple present;
 
-	if (!changed_since(late->table,
+	if (!changed_since(table->metadata,
 					   scan->node->ss.ps.state->es_snapshot->curcid + 1))
 		return false;
 
-	present =
-		lock_row(scan, list_nth(late->group_keys, late->next_in_group - 1));
-	late->rows_locked++;
+	present = lock_row(table, linitial(current_candidate(late)->keys));
+	table->rows_locked++;
 	if (present == NULL)
 		return true;
 
-	ExecForceStoreHeapTuple(present, late->row, false);
+	ExecForceStoreHeapTuple(present, table->row, false);
 	slot_getallattrs(row);
-	return rows_differ(late->columns, row, late->row);
+	return rows_differ(table->columns, row, table->row);
 }
 
 /* Returns the next row of a scan that has LateLocks, or an empty slot. */
@@ -387,33 +586,6 @@ late_locks_next_row(RemoteScan *scan)
 	while (!TupIsNull(row) && scan->late_locks->only_rechecks &&
 		   is_self_modified(scan, row));
 	return row;
-}
-
-/*
- * Fills LateLocks.row from a whole-row value, which has the type of the table
- * that the query names.  Returns the StoredColumns that this has too.
- */
-static List *
-take_whole_row(LateLocks *late, Datum value)
-{
-	HeapTupleHeader header = DatumGetHeapTupleHeader(value);
-	TupleDesc type = lookup_rowtype_tupdesc(HeapTupleHeaderGetTypeId(header),
-											HeapTupleHeaderGetTypMod(header));
-	TupleTableSlot *row = ExecStoreAllNullTuple(late->row);
-	List *columns = NIL;
-
-	foreach_ptr(StoredColumn, column, late->columns)
-	{
-		int attnum = SPI_fnumber(type, column->metadata->local_name);
-
-		if (attnum <= 0)
-			continue;
-		row->tts_values[column->position] = GetAttributeByNum(
-			header, (AttrNumber) attnum, &row->tts_isnull[column->position]);
-		columns = lappend(columns, column);
-	}
-	ReleaseTupleDesc(type);
-	return columns;
 }
 
 /*
@@ -438,27 +610,27 @@ void
 federateRefetchForeignRow(EState *estate, ExecRowMark *mark, Datum rowid,
 						  TupleTableSlot *slot, bool *updated)
 {
-	RemoteScan *scan = mark->ermExtra;
-	LateLocks *late = scan->late_locks;
+	KeyedTable *table = mark->ermExtra;
+	const LateLocks *late = table->scan->late_locks;
 	MemoryContext caller = MemoryContextSwitchTo(late->row_context);
 	HeapTuple present;
 	List *columns;
 
-	take_whole_row(late, rowid);
-	present = lock_row(scan, key_of(late, late->row));
+	take_whole_row(table, rowid);
+	present = lock_row(table, key_of(table, table->row));
 
 	*updated = false;
 	if (present != NULL)
 	{
 		ExecForceStoreHeapTuple(present, slot, false);
-		slot->tts_tableOid = late->table->relid;
+		slot->tts_tableOid = table->metadata->relid;
 		slot_getallattrs(slot);
-		columns = take_whole_row(late, rowid);
-		*updated = rows_differ(columns, late->row, slot);
-		late->rows_locked++;
+		columns = take_whole_row(table, rowid);
+		*updated = rows_differ(columns, table->row, slot);
+		table->rows_locked++;
 	}
 	if (*updated || (present == NULL && mark->waitPolicy != LockWaitSkip))
-		check_concurrent_change(scan);
+		check_concurrent_change(table->scan);
 
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(late->row_context);

@@ -107,22 +107,3 @@ store_ctid_row(const RemoteScan *scan, TupleTableSlot *row)
 		HeapTupleHeaderSetCmin(tuple->t_data, DatumGetObjectId(value));
 	return ExecStoreHeapTuple(tuple, slot, false);
 }
-
-/*
- * Refuses to recheck a row of a scan that reads ctid. When a local row has
- * changed concurrently, PostgreSQL tests its join again with copies of the
- * foreign rows, and a copy has no ctid.
- */
-bool
-federateRecheckForeignScan(ForeignScanState *node, TupleTableSlot *slot)
-{
-	const RemoteScan *scan = node->fdw_state;
-
-	if (scan->plan.settings->ctid_use != CTID_UNUSED)
-		ereport(
-			ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
-			errmsg("could not serialize access due to concurrent update"),
-			errdetail(
-				"A join that uses the ctid of a foreign table cannot be rechecked."));
-	return true;
-}

@@ -59,16 +59,19 @@ c_strings(List *strings)
 	return result;
 }
 
-/* Shows each local condition, and the local work above the scan, with reasons. */
-static void
-explain_local_work(const RemoteScan *scan, ExplainState *es)
+/*
+ * Shows each of a node's conditions with its reason, and then the lines for other
+ * local work.  "reasons" and "rechecks" are as in a ScanPlan.
+ */
+void
+explain_conditions(Plan *plan, List *reasons, List *rechecks, List *other_work,
+				   ExplainState *es)
 {
-	Plan *plan = scan->node->ss.ps.plan;
 	List *context = set_deparse_context_plan(es->deparse_cxt, plan, NIL);
 	List *kept = NIL;
 	List *rechecked = NIL;
 
-	Assert(list_length(plan->qual) == list_length(scan->plan.reasons));
+	Assert(list_length(plan->qual) == list_length(reasons));
 	foreach_ptr(Node, condition, plan->qual)
 	{
 		int index = foreach_current_index(condition);
@@ -76,15 +79,14 @@ explain_local_work(const RemoteScan *scan, ExplainState *es)
 			psprintf("%s: %s",
 					 deparse_expression(with_plain_params(condition, NULL),
 										context, true, false),
-					 strVal(list_nth(scan->plan.reasons, index)));
+					 strVal(list_nth(reasons, index)));
 
-		if (list_member_int(scan->plan.rechecked, index))
+		if (list_member_int(rechecks, index))
 			rechecked = lappend(rechecked, line);
 		else
 			kept = lappend(kept, line);
 	}
-	explain_items("Kept Local",
-				  list_concat(kept, local_work_above(plan, es->pstmt)), es);
+	explain_items("Kept Local", list_concat(kept, other_work), es);
 	explain_items("Rechecked", rechecked, es);
 }
 
@@ -104,8 +106,15 @@ void
 federateExplainForeignScan(ForeignScanState *node, ExplainState *es)
 {
 	const RemoteScan *scan = node->fdw_state;
+	Plan *plan = node->ss.ps.plan;
 
-	if (((Scan *) node->ss.ps.plan)->scanrelid == 0)
+	if (scan->only_serves_rechecks)
+	{
+		ExplainPropertyText("Purpose", "rechecks of changed rows", es);
+		return;
+	}
+
+	if (((Scan *) plan)->scanrelid == 0)
 		ExplainPropertyList("Relations", c_strings(scan->plan.tables), es);
 
 	if (scan->plan.filter_columns != NIL)
@@ -123,7 +132,8 @@ federateExplainForeignScan(ForeignScanState *node, ExplainState *es)
 		ExplainPropertyText(
 			"Remote SQL",
 			sql_outline(scan_product(scan->plan.settings), scan->plan.sql), es);
-	explain_local_work(scan, es);
+	explain_conditions(plan, scan->plan.reasons, scan->plan.rechecked,
+					   local_work_above(plan, es->pstmt), es);
 	if (es->analyze)
 		explain_usage(&scan->usage, es);
 }

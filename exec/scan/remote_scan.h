@@ -70,6 +70,15 @@ typedef enum ScanPhase
 	SCAN_ENDED
 } ScanPhase;
 
+/* A WholeRow is the row of one table in that of a join; see WholeRowField. */
+typedef struct WholeRow
+{
+	int position;
+	List *columns;
+	bool is_optional;
+	const struct RemoteScan *table_scan; /* in the join's outer plan */
+} WholeRow;
+
 /* This is the fdw_state of a ForeignScanState. */
 typedef struct RemoteScan
 {
@@ -78,6 +87,15 @@ typedef struct RemoteScan
 	Remote remote;
 	List *parameters; /* of ExprState */
 	List *finishers;  /* of ResultColumn: those that need work after decoding */
+
+	List *whole_rows; /* of WholeRow, for a join that can be rechecked */
+
+	/* The scan is part of such a join's outer plan, and sends no statement. */
+	bool only_serves_rechecks;
+
+	/* The query is being run for so many rows, or for all if this is 0. */
+	int64 rows_asked_for;
+	bool had_counted_run;
 
 	ScanPhase phase;
 
@@ -126,6 +144,7 @@ typedef struct RemoteScan
 /* scan.c */
 extern TupleTableSlot *scan_next_row(RemoteScan *scan);
 extern NullableDatum *scan_parameters(const RemoteScan *scan);
+extern void scan_set_limit(RemoteScan *scan, int64 rows);
 extern void scan_expect_rescans(RemoteScan *scan);
 extern ScanPhase scan_start(RemoteScan *scan);
 extern RowDecoder *scan_decoder(const RemoteScan *scan,
@@ -141,7 +160,15 @@ extern TupleTableSlot *begin_ctid_rows(RemoteScan *scan);
 extern TupleTableSlot *store_ctid_row(const RemoteScan *scan,
 									  TupleTableSlot *row);
 
+/* recheck.c */
+extern void begin_join_rechecks(RemoteScan *scan);
+extern void form_whole_row(const WholeRow *row, TupleTableSlot *slot);
+
+/* row_count.c */
+extern int64 rows_still_asked_for(const RemoteScan *scan);
+
 /* visibility.c */
+extern List *scans_of_query(const EState *estate);
 extern void list_reader(RemoteScan *scan);
 extern void unlist_reader(RemoteScan *scan);
 extern const TableMetadata *table_affected_by(const RemoteScan *scan,
@@ -200,6 +227,8 @@ extern void edit_scan_plan(const RemoteScan *scan);
 extern List *local_work_above(const Plan *scan, const PlannedStmt *statement);
 
 /* explain.c */
+extern void explain_conditions(Plan *plan, List *reasons, List *rechecks,
+							   List *other_work, struct ExplainState *es);
 extern void explain_usage(const RemoteUsage *usage, struct ExplainState *es);
 
 #endif /* FEDERATE_EXEC_SCAN_REMOTE_SCAN_H */

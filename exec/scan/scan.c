@@ -22,6 +22,7 @@
 #include "exec/scan/remote_scan.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
+#include "nodes/makefuncs.h"
 #include "optimizer/optimizer.h"
 #include "utils/builtins.h"
 #include "utils/float.h"
@@ -76,6 +77,8 @@ federateBeginForeignScan(ForeignScanState *node, int eflags)
 	scan->row = scan->plan.settings->ctid_use != CTID_UNUSED
 					? begin_ctid_rows(scan)
 					: node->ss.ss_ScanTupleSlot;
+	if (outerPlanState(node) != NULL)
+		begin_join_rechecks(scan);
 	if (scan->plan.late_locks != NULL)
 		late_locks_begin(scan);
 	list_reader(scan);
@@ -88,6 +91,21 @@ federateBeginForeignScan(ForeignScanState *node, int eflags)
 
 	/* The columns that are not fetched stay NULL from here on. */
 	memset(scan->row->tts_isnull, true, scan->row->tts_tupleDescriptor->natts);
+}
+
+/*
+ * Gives the scan's next statements this LIMIT, for as long as the current memory
+ * context lasts.
+ */
+void
+scan_set_limit(RemoteScan *scan, int64 rows)
+{
+	Const *count = makeConst(INT8OID, -1, InvalidOid, sizeof(int64),
+							 Int64GetDatum(rows), false, FLOAT8PASSBYVAL);
+
+	lfirst(
+		list_nth_cell(scan->parameters, scan->plan.settings->limit_parameter)) =
+		ExecInitExpr((Expr *) count, NULL);
 }
 
 /*
@@ -456,6 +474,8 @@ finish_row(const RemoteScan *scan, TupleTableSlot *slot)
 {
 	foreach_ptr(Node, packed, scan->finishers)
 		finish_value(unpack_struct(packed), slot);
+	foreach_ptr(WholeRow, row, scan->whole_rows)
+		form_whole_row(row, slot);
 	return ExecStoreVirtualTuple(slot);
 }
 

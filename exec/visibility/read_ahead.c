@@ -110,6 +110,23 @@ list_reader(RemoteScan *scan)
 	dlist_push_tail(&readers, &reader->node);
 }
 
+/* Returns the scans of a query that may yet send a statement. */
+List *
+scans_of_query(const EState *estate)
+{
+	List *scans = NIL;
+	dlist_iter iter;
+
+	dlist_foreach(iter, &readers)
+	{
+		RemoteScan *scan = dlist_container(RemoteScan, reader.node, iter.cur);
+
+		if (estate_of(scan) == estate)
+			scans = lappend(scans, scan);
+	}
+	return scans;
+}
+
 /* Returns a table of the scan that the write may affect, or NULL. */
 const TableMetadata *
 table_affected_by(const RemoteScan *scan, const Write *write)

@@ -9,6 +9,11 @@
  * always has a LIMIT, which bounds the cost of a branch that nobody reads, and
  * without which a source may ignore its ORDER BY.
  *
+ * A source that runs the branches in parallel may also shuffle the rows of one.
+ * There a sorted branch has one more column, by which its rows are put in order
+ * again.  And it is a subquery in FROM, the one place in a UNION ALL where every
+ * dialect allows an ORDER BY.
+ *
  *-------------------------------------------------------------------------
  */
 #include "postgres.h"
@@ -37,7 +42,7 @@ server_batch_refusal(const SelectQuery *query)
 		return "federate_fdw.runtime_filters is off";
 	if (dialect->is_file)
 		return "a file has no round trips to save";
-	if (!dialect->unites_statements)
+	if (dialect->united_queries == 0)
 		return psprintf(
 			"%s is not known to keep the rows of a UNION ALL as they are",
 			dialect->name);
@@ -72,8 +77,9 @@ statement_refusal(const RemoteRel *remote, const RemoteSelect *select)
 
 	if (reason != NULL)
 		return reason;
-	if (query->locks_rows || remote->late_mark_id != 0)
-		return "the scan locks rows";
+	if (query->locks_rows || remote->late_mark_id != 0 ||
+		remote->local_join != NULL)
+		return "its query locks rows";
 	if (query->optional_conds != NIL)
 		return "the scan adds conditions when it starts";
 	if (query->qualify != NIL)
@@ -113,10 +119,18 @@ parameter_source(const Expr *parameter, const RemoteSelect *select)
 }
 
 static List *
-pack_branch(const char *refusal, Sql *sql, List *sources, int max_branches)
+pack_branch(const char *refusal, Sql *sql, List *sources, int max_branches,
+			bool is_ranked)
 {
-	return list_make4(refusal != NULL ? makeString(pstrdup(refusal)) : NULL,
-					  sql, sources, makeInteger(max_branches));
+	return list_make5(refusal != NULL ? makeString(pstrdup(refusal)) : NULL,
+					  sql, sources, makeInteger(max_branches),
+					  makeBoolean(is_ranked));
+}
+
+static List *
+pack_refusal(const char *refusal)
+{
+	return pack_branch(refusal, NIL, NIL, 0, false);
 }
 
 /* Reverses pack_branch().  The result points into the List. */
@@ -126,7 +140,8 @@ branch_plan_unpack(const List *packed)
 	const String *refusal = linitial(packed);
 
 	return (BranchPlan){refusal != NULL ? refusal->sval : NULL, lsecond(packed),
-						lthird(packed), intVal(lfourth(packed))};
+						lthird(packed), intVal(lfourth(packed)),
+						boolVal(llast(packed))};
 }
 
 /*
@@ -143,6 +158,23 @@ may_be_repeated(const SelectQuery *query, const RemoteSelect *select)
 			   : contain_var_clause(parameters);
 }
 
+/* Returns true if the query has LIMIT 1. */
+static bool
+has_one_row_at_most(const SelectQuery *query)
+{
+	int64 count = 0;
+
+	return query->limit != NULL &&
+		   add_row_count((Node *) query->limit, &count) && count <= 1;
+}
+
+/* Returns true if a statement has a WITH clause, which few sources take in FROM. */
+static bool
+has_with_clause(const Sql *sql)
+{
+	return strncmp(strVal(linitial(sql)), "WITH", strlen("WITH")) == 0;
+}
+
 /*
  * Returns the packed BranchPlan for a scan whose own statement is "select", or
  * NIL if no loop can repeat it.
@@ -151,6 +183,7 @@ List *
 plan_branch(const RemoteRel *remote, const RemoteSelect *select)
 {
 	SelectQuery query = remote->query;
+	const Dialect *dialect = query.product.dialect;
 	const RemoteSelect *branch;
 	const char *reason;
 	List *sources = NIL;
@@ -159,21 +192,31 @@ plan_branch(const RemoteRel *remote, const RemoteSelect *select)
 	if (!may_be_repeated(&query, select))
 		return NIL;
 	if ((reason = statement_refusal(remote, select)) != NULL)
-		return pack_branch(reason, NIL, NIL, 0);
+		return pack_refusal(reason);
 
 	/* The scan's own statement goes first, and has the columns' types checked. */
 	query.is_small = false;
 	query.targets = lappend(list_copy(query.targets),
 							batch_parameter(BRANCH_NUMBER, INT4OID));
+	query.is_derived = !dialect->unites_in_order;
+	query.is_ranked = query.is_derived && query.order_by != NIL &&
+					  !has_one_row_at_most(&query);
 	if (query.limit == NULL)
 		query.limit = batch_parameter(BRANCH_LIMIT, INT8OID);
 	if ((branch = deparse_select(&query, &reason)) == NULL)
-		return pack_branch(reason, NIL, NIL, 0);
+		return pack_refusal(reason);
+	if (query.is_derived && has_with_clause(branch->sql))
+		return pack_refusal("the statement has a WITH clause");
 	Assert(list_length(branch->outputs) <= list_length(select->outputs) + 1);
 
 	foreach_ptr(Expr, parameter, branch->parameters)
 		sources = lappend_int(sources, parameter_source(parameter, select));
 	affordable = MAX_BATCH_COST / Max(remote->work.total, 1);
-	return pack_branch(NULL, branch->sql, sources,
-					   (int) Min(Max(affordable, MIN_BRANCHES), MAX_BRANCHES));
+	return pack_branch(
+		NULL,
+		sql_fill1(query.is_derived ? "SELECT * FROM ($1) b" : "($1)",
+				  branch->sql),
+		sources,
+		(int) Min(Max(affordable, MIN_BRANCHES), dialect->united_queries),
+		query.is_ranked);
 }

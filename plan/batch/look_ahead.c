@@ -18,6 +18,7 @@
 
 #include "catalog/pg_class.h"
 #include "compat.h"
+#include "executor/executor.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/cost.h"
@@ -79,12 +80,38 @@ has_loop_in_aggregate(Node *node, void *root)
 	return expression_tree_walker(node, has_loop_in_aggregate, root);
 }
 
-/* Makes the node's plan.  Its scan tuple is its child's row. */
+/* Returns why a path of ours tests a condition here, or NULL if it does not. */
+static const JudgedClause *
+local_clause_of(const Path *scan, const RestrictInfo *info)
+{
+	const RemoteRel *remote =
+		linitial(((const ForeignPath *) scan)->fdw_private);
+
+	foreach_ptr(JudgedClause, clause, remote->local)
+	{
+		if (clause->info == info && !remote->is_reduced)
+			return clause;
+	}
+	return NULL;
+}
+
+/*
+ * Makes the node's plan.  Its scan tuple is its child's row.  If its conditions
+ * come from one of our scans, custom_private has the reason for each.
+ */
 static Plan *
 plan_look_ahead(PlannerInfo *root, RelOptInfo *rel, CustomPath *path,
 				List *tlist, List *clauses, List *children)
 {
 	CustomScan *plan = makeNode(CustomScan);
+	const Path *child = linitial(path->custom_paths);
+
+	foreach_node(RestrictInfo, info, IsA(child, ForeignPath) ? clauses : NIL)
+		plan->custom_private =
+			lappend(plan->custom_private,
+					makeString(pstrdup(local_clause_of(child, info)->reason)));
+	if (ExecSupportsBackwardScan(linitial(children)))
+		plan->flags = CUSTOMPATH_SUPPORT_BACKWARD_SCAN;
 
 	plan->scan.plan.targetlist = tlist;
 	plan->scan.plan.qual = extract_actual_clauses(clauses, false);
@@ -183,18 +210,13 @@ scan_path_size(const Path *path)
 static bool
 is_tested_here(const Path *scan, const RestrictInfo *info)
 {
-	const RemoteRel *remote;
+	const JudgedClause *clause;
 
 	if (!IsA(scan, ForeignPath))
 		return !info->pseudoconstant;
 
-	remote = linitial(((const ForeignPath *) scan)->fdw_private);
-	foreach_ptr(JudgedClause, clause, remote->local)
-	{
-		if (clause->info == info)
-			return clause->fidelity == FIDELITY_NONE && !remote->is_reduced;
-	}
-	return false;
+	clause = local_clause_of(scan, info);
+	return clause != NULL && clause->fidelity == FIDELITY_NONE;
 }
 
 /*
@@ -502,8 +524,8 @@ identifies_rows(const PlannerInfo *root)
 
 /*
  * Returns true if the query level may be a cursor that passes on the rows of
- * one local relation.  Such a cursor can go backwards and serve WHERE CURRENT
- * OF without having asked for either, and our node would take both away.
+ * one local relation.  Such a cursor can serve WHERE CURRENT OF without having
+ * asked for that, and our node would take it away.
  */
 static bool
 may_be_simple_cursor(const PlannerInfo *root)

@@ -9,8 +9,7 @@
  * it reads without locks, and PostgreSQL's LockRows node asks us to lock each row
  * that reaches it.  See exec/modify/lock.c.
  *
- * A join can be sent with its locks only if it is the whole query.  PostgreSQL
- * then has no row to lock itself, and so none to recheck.
+ * For joins that are sent, see locked_join.c.
  *
  *-------------------------------------------------------------------------
  */
@@ -264,20 +263,55 @@ rows_wanted(const Query *parse)
 }
 
 /*
- * Gives the query a LIMIT that the executor can raise, if the source has one.
- * The relabeling keeps it from being printed as a constant.
+ * Gives the query a LIMIT that the executor can change, if the source has one.
+ * With 0 rows there is none at first.  The relabeling keeps it from being
+ * printed as a constant.
  */
-static void
-add_page_limit(SelectQuery *query, int64 rows)
+void
+add_open_limit(RemoteRel *remote, int64 rows)
 {
+	SelectQuery *query = &remote->query;
 	Const *size = makeConst(INT8OID, -1, InvalidOid, sizeof(int64),
-							Int64GetDatum(rows), false, FLOAT8PASSBYVAL);
+							Int64GetDatum(rows), rows == 0, FLOAT8PASSBYVAL);
 	const char *reason;
 
 	query->limit = (Expr *) makeRelabelType((Expr *) size, INT8OID, -1,
 											InvalidOid, COERCE_IMPLICIT_CAST);
-	if (deparse_select(query, &reason) == NULL)
+	remote->has_open_limit = deparse_select(query, &reason) != NULL;
+	if (!remote->has_open_limit)
 		query->limit = NULL;
+}
+
+/*
+ * Decides how the scan of a table or a join reads the rows that are locked late,
+ * and returns its LateLockPlan without the lock.
+ */
+LateLockPlan
+plan_candidates(RemoteRel *remote, const Path *path, bool may_page)
+{
+	const SelectQuery *query = &remote->query;
+	const PlannerInfo *root = query->root;
+	const Query *parse = root->parse;
+	const RelOptInfo *rel = path->parent;
+	bool is_joined = bms_membership(root->all_baserels) == BMS_MULTIPLE &&
+					 !bms_is_subset(root->all_baserels, rel->relids);
+	bool is_in_order =
+		pathkeys_contained_in(root->query_pathkeys, path->pathkeys);
+	LateLockPlan plan = {.rows_wanted = rows_wanted(parse),
+						 .is_top_level = root->parent_root == NULL};
+
+	plan.locks_ahead = is_in_order && !is_joined && !IS_OTHER_REL(rel) &&
+					   remote->local == NIL && !parse->hasTargetSRFs &&
+					   (parse->limitCount == NULL || plan.rows_wanted > 0);
+
+	if (may_page && parse->limitCount != NULL && is_in_order &&
+		path->param_info == NULL && query->optional_conds == NIL &&
+		(!is_joined || path->pathkeys != NIL) &&
+		pushdown_level(query) == PUSHDOWN_ALL)
+		add_open_limit(remote, plan.rows_wanted + SPARE_CANDIDATES);
+	if (remote->has_open_limit)
+		plan.page_rows = plan.rows_wanted + SPARE_CANDIDATES;
+	return plan;
 }
 
 /*
@@ -288,29 +322,16 @@ static Node *
 lock_late(RemoteRel *remote, PlanRowMark *mark, const Path *path)
 {
 	SelectQuery *query = &remote->query;
-	const PlannerInfo *root = query->root;
-	const Query *parse = root->parse;
-	bool is_joined = bms_membership(root->all_baserels) == BMS_MULTIPLE;
-	bool is_in_order =
-		pathkeys_contained_in(root->query_pathkeys, path->pathkeys);
-	LateLockPlan plan = {.rows_wanted = rows_wanted(parse)};
+	const char *lock = query->lock;
+	LateLockPlan plan;
 
 	make_mark_late(mark, remote->late_mark_id);
-	if (query->lock != NULL)
-		strlcpy(plan.lock, query->lock, sizeof(plan.lock));
 	query->locks_rows = false;
 	query->lock = query->table_hint = NULL;
 
-	plan.locks_ahead = is_in_order && !is_joined && mark->rti == mark->prti &&
-					   remote->local == NIL && !parse->hasTargetSRFs &&
-					   (parse->limitCount == NULL || plan.rows_wanted > 0);
-
-	if (parse->limitCount != NULL && is_in_order && path->param_info == NULL &&
-		query->optional_conds == NIL && (!is_joined || path->pathkeys != NIL) &&
-		pushdown_level(query) == PUSHDOWN_ALL)
-		add_page_limit(query, plan.rows_wanted + SPARE_CANDIDATES);
-	if (query->limit != NULL)
-		plan.page_rows = plan.rows_wanted + SPARE_CANDIDATES;
+	plan = plan_candidates(remote, path, true);
+	if (lock != NULL)
+		strlcpy(plan.lock, lock, sizeof(plan.lock));
 	return pack_struct(&plan, sizeof(plan));
 }
 
@@ -359,65 +380,4 @@ plan_locks(RemoteRel *remote, const Path *path)
 		pathkeys_contained_in(query->root->query_pathkeys, path->pathkeys))
 		return NULL;
 	return lock_late(remote, mark, path);
-}
-
-/*
- * Returns the whole rows that PostgreSQL asks for only in order to recheck a
- * join.  Theirs are the only junk columns of a SELECT that have names.
- */
-static List *
-rows_for_rechecks(const PlannerInfo *root, const RelOptInfo *joinrel)
-{
-	List *rows = NIL;
-	List *used = NIL;
-
-	foreach_node(TargetEntry, entry, root->processed_tlist)
-	{
-		if (!entry->resjunk || entry->resname == NULL)
-			used = lappend(used, entry->expr);
-	}
-	used = pull_var_clause((Node *) used, PVC_RECURSE_PLACEHOLDERS);
-
-	foreach_ptr(Var, var, joinrel->reltarget->exprs)
-	{
-		if (IsA(var, Var) && var->varattno == InvalidAttrNumber &&
-			column_position(used, var) < 0)
-			rows = lappend(rows, var);
-	}
-	return rows;
-}
-
-/*
- * Adds the locks of a SELECT to the query of a join, and the order in which
- * they are taken.  Returns why that could lock other rows than a local join
- * would, or NULL.
- */
-const char *
-plan_join_locks(RemoteRel *remote, RelOptInfo *joinrel)
-{
-	SelectQuery *query = &remote->query;
-	PlannerInfo *root = query->root;
-
-	Assert(writes_have(query->product.dialect, WRITE_JOINED_LOCKS));
-	if (remote->local != NIL ||
-		!bms_is_subset(root->all_baserels, joinrel->relids))
-		return "its rows are locked, and some may yet be dropped here";
-	if (root->parent_root != NULL || root->tuple_fraction > 0 ||
-		root->parse->limitCount != NULL)
-		return "its rows are locked, and not all may be read";
-	if (root->query_pathkeys != NIL &&
-		!sort_keys_from_pathkeys(root, joinrel, root->query_pathkeys,
-								 &query->order_by))
-		return "its rows are locked in an order that the source cannot give";
-
-	foreach_node(PlanRowMark, mark, root->rowMarks)
-	{
-		if (mark->waitPolicy == LockWaitSkip)
-			return "its rows are locked, and not all may be read";
-		if (mark->strength != LCS_NONE)
-			query->row_marks = lappend(query->row_marks, mark);
-	}
-	query->locks_rows = query->row_marks != NIL;
-	query->unread = rows_for_rechecks(root, joinrel);
-	return NULL;
 }

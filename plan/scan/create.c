@@ -43,6 +43,7 @@ typedef enum PlanField
 	FIELD_FILTER_COLUMNS,
 	FIELD_SPLIT,
 	FIELD_LATE_LOCKS,
+	FIELD_WHOLE_ROWS,
 	FIELD_BRANCH,
 	FIELD_RELIDS,
 	FIELD_TABLES,
@@ -67,6 +68,7 @@ scan_plan_pack(const ScanPlan *plan)
 		[FIELD_FILTER_COLUMNS] = plan->filter_columns,
 		[FIELD_SPLIT] = plan->split,
 		[FIELD_LATE_LOCKS] = plan->late_locks,
+		[FIELD_WHOLE_ROWS] = plan->whole_rows,
 		[FIELD_BRANCH] = plan->branch,
 		[FIELD_RELIDS] = plan->relids,
 		[FIELD_TABLES] = plan->tables,
@@ -99,6 +101,7 @@ scan_plan_unpack(const List *packed)
 		.filter_columns = list_nth(packed, FIELD_FILTER_COLUMNS),
 		.split = list_nth(packed, FIELD_SPLIT),
 		.late_locks = list_nth(packed, FIELD_LATE_LOCKS),
+		.whole_rows = list_nth(packed, FIELD_WHOLE_ROWS),
 		.branch = list_nth(packed, FIELD_BRANCH),
 		.relids = list_nth(packed, FIELD_RELIDS),
 		.tables = list_nth(packed, FIELD_TABLES),
@@ -130,6 +133,8 @@ plan_children(const Plan *plan)
 		return ((const CustomScan *) plan)->custom_plans;
 	if (IsA(plan, SubqueryScan))
 		return list_make1(((const SubqueryScan *) plan)->subplan);
+	if (is_our_scan(plan))
+		return NIL;
 	if (plan->righttree != NULL)
 		return list_make2(plan->lefttree, plan->righttree);
 	return plan->lefttree != NULL ? list_make1(plan->lefttree) : NIL;
@@ -370,6 +375,13 @@ scan_settings(const RemoteRel *remote, const RemoteSelect *select,
 	settings->fetch_size =
 		((TableMetadata *) linitial(select->tables))->access.fetch_size;
 
+	settings->limit_parameter = -1;
+	foreach_ptr(Expr, parameter, select->parameters)
+	{
+		if (remote->has_open_limit && parameter == query->limit)
+			settings->limit_parameter = foreach_current_index(parameter);
+	}
+
 	settings->is_async_capable = remote_rel_is_async_capable(remote);
 	settings->optional_conds = list_length(query->optional_conds);
 	if (remote->filter != NULL)
@@ -450,17 +462,9 @@ plan_direct_statement(const RemoteRel *remote, const RemoteSelect *statement,
 
 /* Completes the plan of a scan that locks its rows late. */
 static void
-add_late_locks(ScanPlan *plan, const Node *packed, const SelectQuery *query,
-			   const RemoteSelect *select)
+add_late_locks(ScanPlan *plan, Node *packed)
 {
-	LateLockPlan late = *(const LateLockPlan *) unpack_struct(packed);
-
-	foreach_ptr(Expr, parameter, select->parameters)
-	{
-		if (parameter == query->limit)
-			late.page_parameter = foreach_current_index(parameter);
-	}
-	plan->late_locks = pack_struct(&late, sizeof(late));
+	plan->late_locks = packed;
 
 	/*
 	 * Only the running plan can tell which rows are to be locked, so a cursor
@@ -484,7 +488,8 @@ federateGetForeignPlan(PlannerInfo *root, RelOptInfo *rel, Oid relid,
 	List *conditions;
 	RemoteSelect *select;
 	const char *reason;
-	Node *late_locks;
+	List *whole_rows;
+	Node *late_locks = NULL;
 	List *branch;
 	ScanPlan plan;
 
@@ -495,7 +500,11 @@ federateGetForeignPlan(PlannerInfo *root, RelOptInfo *rel, Oid relid,
 							 ? needed_columns(remote, path->path.pathtarget)
 							 : collect_targets(remote, path->path.pathtarget);
 	query->is_small = remote->work.rows <= SMALL_RESULT_ROWS;
-	late_locks = is_table ? plan_locks(remote, &path->path) : NULL;
+	whole_rows = outer_plan != NULL ? plan_whole_rows(remote) : NIL;
+	if (is_table)
+		late_locks = plan_locks(remote, &path->path);
+	else if (remote->is_only_described)
+		late_locks = plan_join_locks(remote, &path->path);
 
 	if ((select = deparse_select(query, &reason)) == NULL)
 		elog(ERROR, "could not write the remote query: %s", reason);
@@ -505,8 +514,9 @@ federateGetForeignPlan(PlannerInfo *root, RelOptInfo *rel, Oid relid,
 	conditions = describe_scan(&plan, remote, select,
 							   is_table ? query->from->ctid_use : CTID_UNUSED);
 	plan.branch = branch;
+	plan.whole_rows = whole_rows;
 	if (late_locks != NULL)
-		add_late_locks(&plan, late_locks, query, select);
+		add_late_locks(&plan, late_locks);
 	if (!is_table)
 		scan_tlist = add_to_flat_tlist(NIL, query->targets);
 	plan.results = place_results(select, query, is_table ? NULL : &scan_tlist);

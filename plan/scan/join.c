@@ -92,6 +92,11 @@ add_join_clauses(RemoteRel *remote, FromItem *join, JoinType jointype,
 		distribute_clauses(list_make1(clause), &join->on, &remote->local);
 	}
 
+	if (jointype == JOIN_SEMI && remote->is_only_described &&
+		remote->query.root->parse->commandType == CMD_SELECT &&
+		semi_join_is_by_key(remote->query.root, join))
+		jointype = JOIN_INNER;
+
 	join->jointype = jointype;
 	if (join_is_emulated(remote->query.product.dialect, jointype) &&
 		(reason = emulate_full_join(&remote->query, join, needed)) != NULL)
@@ -188,9 +193,8 @@ join_refusal(RemoteRel *remote, RelOptInfo *joinrel, const RemoteRel *outer,
 /*
  * Returns why no join of these relations can be sent, whatever its conditions, or NULL.
  *
- * A row that is locked or changed may have to be rechecked against the join,
- * and PostgreSQL can only do that with a join of its own. So such a join goes
- * to the source only as part of a whole UPDATE, DELETE or locking read.
+ * The join of an UPDATE or a DELETE goes to the source only as part of that whole
+ * statement.
  */
 static const char *
 join_obstacle(const PlannerInfo *root, const RelOptInfo *joinrel,
@@ -200,10 +204,8 @@ join_obstacle(const PlannerInfo *root, const RelOptInfo *joinrel,
 
 	if (pushdown_level(&outer->query) != PUSHDOWN_ALL)
 		return REASON_PUSHDOWN;
-	if (root->rowMarks != NIL &&
-		!writes_have(dialect, root->parse->commandType == CMD_SELECT
-								  ? WRITE_JOINED_LOCKS
-								  : WRITE_JOINS))
+	if (root->rowMarks != NIL && root->parse->commandType != CMD_SELECT &&
+		!writes_have(dialect, WRITE_JOINS))
 		return "its rows are locked or changed";
 	if (!bms_is_empty(joinrel->lateral_relids))
 		return "it refers to a lateral table";
@@ -225,35 +227,6 @@ add_join_paths(RemoteRel *remote, RelOptInfo *joinrel)
 	/* The whole query's order is left to upper.c. */
 	if (IS_OTHER_REL(joinrel))
 		add_sorted_paths(remote, joinrel);
-}
-
-/*
- * Adds the path of a join that locks its rows at the source, or returns why it
- * cannot.
- */
-static const char *
-add_locking_path(const RemoteRel *described, RelOptInfo *joinrel)
-{
-	RemoteRel *remote = remote_rel_copy(described);
-	SelectQuery *query = &remote->query;
-	const char *reason;
-	Path *path;
-
-	if (has_subquery(query->from))
-		return "its rows are locked, and some come from a subquery";
-	query->targets = collect_targets(remote, joinrel->reltarget);
-	if ((reason = plan_join_locks(remote, joinrel)) != NULL ||
-		deparse_select(query, &reason) == NULL ||
-		(reason = overlaps_refusal(query)) != NULL)
-		return reason;
-
-	if (query->order_by != NIL)
-		remote->work = sorted_work(described, query->order_by, -1);
-	path = (Path *) make_remote_path(remote, joinrel, joinrel->reltarget,
-									 query->root->query_pathkeys, NULL);
-	cost_remote_path(remote, path);
-	add_path(joinrel, path);
-	return NULL;
 }
 
 /*
@@ -327,13 +300,25 @@ federateGetForeignJoinPaths(PlannerInfo *root, RelOptInfo *joinrel,
 		note_local_join(outer, inner, reason);
 		return;
 	}
-	if (remote == NULL &&
-		(remote = define_join(joinrel, outer, inner, jointype, extra)) == NULL)
-		return;
-	joinrel->fdw_private = remote;
+	if (remote == NULL)
+	{
+		if ((remote = define_join(joinrel, outer, inner, jointype, extra)) ==
+			NULL)
+			return;
+		if (remote->is_only_described)
+			remote->local_join =
+				local_join_path(joinrel, outerrel, innerrel, jointype, extra);
+		joinrel->fdw_private = remote;
+	}
 	if (remote->is_only_described && root->parse->commandType != CMD_SELECT)
 	{
 		note_local_join(outer, inner, "its rows are changed one by one");
+		return;
+	}
+	if (remote->is_only_described && has_subquery(remote->query.from))
+	{
+		note_local_join(outer, inner,
+						"its rows are locked, and some come from a subquery");
 		return;
 	}
 
@@ -355,6 +340,6 @@ federateGetForeignJoinPaths(PlannerInfo *root, RelOptInfo *joinrel,
 	remote->work = work;
 	if (!remote->is_only_described)
 		add_join_paths(remote, joinrel);
-	else if ((reason = add_locking_path(remote, joinrel)) != NULL)
+	else if ((reason = add_locked_join_path(remote, joinrel)) != NULL)
 		note_local_join(outer, inner, reason);
 }

@@ -12,6 +12,7 @@
 
 #include "compat.h"
 #include "deparse/deparse.h"
+#include "plan/planner.h"
 
 #define REASON_PUSHDOWN "pushdown is not \"all\""
 
@@ -78,11 +79,17 @@ typedef struct RemoteRel
 	/* Of a table that may lock its rows late: its row mark's ID; else 0 */
 	Index late_mark_id;
 
+	/* The query's LIMIT is one that the executor sets. */
+	bool has_open_limit;
+
 	/*
-	 * This is true for a join that nothing can build on, because it can only be
-	 * sent as a whole UPDATE, DELETE or locking read.
+	 * This is true for a join that no other stage can build on, because its rows
+	 * are locked or changed.
 	 */
 	bool is_only_described;
+
+	/* Of such a join in a SELECT: the same done locally, if that can recheck it */
+	Path *local_join;
 
 	Notes *notes; /* shared by all copies of the struct */
 } RemoteRel;
@@ -158,8 +165,20 @@ extern void consider_late_locks(RemoteRel *remote);
 extern bool locks_allow_limit(const SelectQuery *query);
 extern bool locks_allow_order(const RemoteRel *remote, List *keys);
 extern bool limit_locks_too_many(const RemoteRel *remote);
-extern const char *plan_join_locks(RemoteRel *remote, RelOptInfo *joinrel);
+extern void add_open_limit(RemoteRel *remote, int64 rows);
+extern LateLockPlan plan_candidates(RemoteRel *remote, const Path *path,
+									bool may_page);
 extern Node *plan_locks(RemoteRel *remote, const Path *path);
+
+/* locked_join.c */
+extern Path *local_join_path(RelOptInfo *joinrel, RelOptInfo *outerrel,
+							 RelOptInfo *innerrel, JoinType jointype,
+							 JoinPathExtraData *extra);
+extern bool semi_join_is_by_key(PlannerInfo *root, const FromItem *join);
+extern const char *add_locked_join_path(const RemoteRel *described,
+										RelOptInfo *joinrel);
+extern List *plan_whole_rows(RemoteRel *remote);
+extern Node *plan_join_locks(RemoteRel *remote, const Path *path);
 
 /* member.c */
 extern List *members_of(PlannerInfo *root, const RelOptInfo *rel);

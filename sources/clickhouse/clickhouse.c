@@ -230,6 +230,7 @@ const Dialect clickhouse_dialect = {
 	.default_tls_port = 8443,
 	.startup_cost = STARTUP_COST,
 	.url = &clickhouse_url,
+	.united_queries = 100,
 	.syntax = &current_syntax,
 	.limits = &current_limits,
 	.session = &clickhouse_session,

@@ -256,9 +256,11 @@ static const int db2_conflicts[] = {-803, 0};
  * row.
  */
 static const WriteRules db2_writes = {
-	.features = WRITE_CHANGES | WRITE_MANY_ROWS | WRITE_WHOLE_SECONDS,
+	.features = WRITE_CHANGES | WRITE_MANY_ROWS | WRITE_WHOLE_SECONDS |
+				WRITE_RETURNS_IN_ORDER,
 	.conflict_codes = db2_conflicts,
-	.insert_returning = "SELECT $3 FROM NEW TABLE ($1 $2) r1",
+	.insert_returning =
+		"SELECT $3 FROM NEW TABLE ($1 $2) r1 ORDER BY INPUT SEQUENCE",
 	.returned_as = "r1",
 	.column_types = db2_column_types,
 };
@@ -285,6 +287,7 @@ const Dialect db2_dialect = {
 	.driver = "odbc",
 	.default_port = 50000,
 	.url = &db2_url,
+	.united_queries = 100,
 	.syntax = &db2_syntax,
 	.limits = &db2_limits,
 	.session = &db2_session,

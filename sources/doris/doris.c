@@ -166,6 +166,7 @@ const Dialect doris_dialect = {
 	.product_word = "doris",
 	.imitates = &mysql_dialect,
 	.url = &mysql_url,
+	.united_queries = 100,
 	.syntax = &doris_syntax,
 	.limits = &doris_limits,
 	.session = &doris_session,

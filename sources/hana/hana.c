@@ -268,6 +268,7 @@ const Dialect hana_dialect = {
 	.driver = "odbc",
 	.default_port = 30015,
 	.url = &hana_url,
+	.united_queries = 100,
 	.syntax = &hana_syntax,
 	.limits = &hana_limits,
 	.session = &hana_session,

@@ -65,6 +65,7 @@ const Dialect oceanbase_dialect = {
 	.default_port = 2881,
 	.product_word = "oceanbase",
 	.url = &mariadb_url,
+	.united_queries = 100,
 	.syntax = &mysql_syntax,
 	.limits = &mysql_limits,
 	.session = &oceanbase_session,

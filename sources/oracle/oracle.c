@@ -426,6 +426,7 @@ const Dialect oracle_dialect = {
 	.driver = "odbc",
 	.default_port = 1521,
 	.url = &oracle_url,
+	.united_queries = 100,
 	.syntax = &oracle_syntax,
 	.limits = &oracle_limits,
 	.session = &oracle_session,

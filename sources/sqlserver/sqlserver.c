@@ -422,6 +422,7 @@ const Dialect sqlserver_dialect = {
 	.driver = "odbc",
 	.default_port = 1433,
 	.url = &sqlserver_url,
+	.united_queries = 100,
 	.syntax = &sqlserver_syntax,
 	.limits = &sqlserver_limits,
 	.session = &sqlserver_session,

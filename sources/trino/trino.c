@@ -135,6 +135,7 @@ const Dialect trino_dialect = {
 	.startup_cost = CLUSTER_STARTUP_COST,
 	.prefers_in = true,
 	.url = &trino_url,
+	.united_queries = 20, /* each takes a few of a query's 150 stages */
 	.syntax = &trino_syntax,
 	.limits = &trino_limits,
 	.session = &trino_session,

@@ -14,6 +14,15 @@ from support.session import options_clause
 HERE = Path(__file__).parent
 QUERIES = (HERE / "queries.sql").read_text().splitlines()[1:]
 
+# Of these, one branch of a batch is recorded.
+REPEATED = [
+    "SELECT (SELECT max(amount) FROM sale WHERE item_id = k) FROM generate_series(1, 9) k",
+    "SELECT ARRAY(SELECT id FROM sale WHERE item_id = k ORDER BY amount LIMIT 2 OFFSET 1)"
+    " FROM generate_series(1, 9) k",
+    "SELECT ARRAY(SELECT id FROM sale WHERE item_id = k ORDER BY amount)"
+    " FROM generate_series(1, 9) k",
+]
+
 PRODUCTS = {
     "ansi": "1.0",
     "db2": "11.5",
@@ -78,7 +87,7 @@ UNKNOWN_TO_SQLGLOT = {
     r"(\de\d+)d\b": r"\1",
     "BX'": "X'",
     " WITH RS.*": "",
-    r".* NEW TABLE \((.*)\) r1": r"\1",
+    r".* NEW TABLE \((.*)\) r1 ORDER BY INPUT SEQUENCE": r"\1",
 }
 
 
@@ -120,7 +129,9 @@ def plans(db, dialect):
     # Which side of a local join gets a runtime filter depends on PostgreSQL's version.
     db.execute("SET federate_fdw.runtime_filters = off")
     declare_tables(db, dialect)
-    return {query: remote_sql(db, query) for query in QUERIES}
+    sent = {query: remote_sql(db, query) for query in QUERIES}
+    db.execute("RESET federate_fdw.runtime_filters")
+    return sent | {query: db.explain(query, analyze=False).batched_sql for query in REPEATED}
 
 
 @pytest.mark.parametrize("dialect", PRODUCTS)

@@ -1,22 +1,28 @@
 """A scan that is repeated for each outer row sends its statements in batches."""
 
-import contextlib
+import os
+import socket
+import struct
 
 import pytest
 
-from joins.conftest import ITEMS
 from support.linked import in_background
 from support.proxy import Proxy
 from support.sandbox import wait_until
 from support.source import Table
-from support.twins import Twins, answer
+from support.twins import answer
 from values.test_round_trips import Tables
 
 OUTER = 300
 KEYS = Table("keys", {"k": "integer"}, [(n,) for n in range(1, OUTER + 1)], key=("k",))
 
-pytestmark = pytest.mark.sources("mysql", "postgresql", "sqlite")
-batching = pytest.mark.sources("mysql", "postgresql")
+# The most branches that a batch has, where that is not 400
+BRANCHES = {"oceanbase": 100, "clickhouse": 100, "doris": 100, "trino": 20}
+
+pytestmark = pytest.mark.sources("mysql", "postgresql", "clickhouse", "doris", "trino")
+
+# Loops and their outer rows are the same whatever the source.
+on_one_source = pytest.mark.sources("libpq")
 
 # Each has the outer rows "o".
 FORMS = [
@@ -43,39 +49,35 @@ FORMS = [
 LOOK_UP = "(SELECT max(id) FROM items WHERE basket = k)"
 
 
-@pytest.fixture(scope="module", autouse=True)
-def not_on_oceanbase(source_kind):
-    if source_kind.name == "oceanbase":
-        pytest.skip("OceanBase gets no batches")
-
-
 @pytest.fixture(scope="module")
-def shared_store(postgres, source_kind):
-    source = source_kind.running()
-    remote = source.create_database()
-    db = postgres.open_database()
-    with contextlib.ExitStack() as cleanup:
-        proxy = cleanup.enter_context(Proxy(source.port)) if source.family != "sqlite" else None
-        twins = Twins(db, remote, port=proxy and proxy.port)
-        cleanup.callback(twins.close)
-        twins.proxy = proxy
-        twins.add(ITEMS, KEYS)
-        db.execute("CREATE TABLE public.here AS TABLE near.keys; CREATE INDEX ON here (k)")
-        db.execute("CREATE INDEX ON near.items (basket); CREATE INDEX ON near.items (id)")
-        db.execute("CREATE SCHEMA other; CREATE VIEW near.there AS TABLE near.keys")
-        remote.create_server(db, "second")
-        remote.import_schema(db, "second", into="other", only=["keys"])
-        db.execute("CREATE VIEW far.there AS TABLE other.keys")
-        yield twins
-    postgres.drop_database(db.parameters["dbname"])
-    remote.drop()
+def shared_store(shared_shop):
+    db, remote = shared_shop.foreign, shared_shop.remote
+    shared_shop.add(KEYS)
+    db.execute("CREATE TABLE public.here AS TABLE near.keys; CREATE INDEX ON here (k)")
+    for column in ("id", "basket", "word"):
+        db.execute(f"CREATE INDEX ON near.items ({column})")
+    db.execute("CREATE SCHEMA other; CREATE VIEW near.there AS TABLE near.keys")
+    remote.create_server(db, "second")
+    remote.import_schema(db, "second", into="other", only=["keys"])
+    db.execute("CREATE VIEW far.there AS TABLE other.keys")
+    return shared_shop
 
 
 @pytest.fixture
-def store(shared_store):
-    """Twins of "items", and the keys "here", on its server, and "there" on another."""
-    shared_store.reopen()
-    return shared_store
+def store(shared_store, shop):
+    """The shop, with the keys "here", on its server, and "there" on another."""
+    return shop
+
+
+@pytest.fixture
+def watched(store):
+    """A proxy through which the foreign session reads, until the test ends."""
+    with Proxy(store.remote.source.port) as proxy:
+        store.foreign.execute("CREATE SCHEMA watched; SET search_path = watched, public")
+        store.remote.create_server(store.foreign, "watched", port=proxy.port)
+        store.remote.import_schema(store.foreign, "watched", into="watched")
+        yield proxy
+        store.foreign.execute("DROP SERVER watched CASCADE; DROP SCHEMA watched")
 
 
 def rescans(plan):
@@ -83,49 +85,89 @@ def rescans(plan):
 
 
 def check(store, sql, most_statements, ordered=False):
+    source = store.remote.source
+    branches = BRANCHES.get(source.name, BRANCHES.get(source.family, 400))
     store.check(sql, ordered)
     plan = store.explain(sql)
-    if store.proxy:
-        assert plan.remote_statements <= most_statements, (rescans(plan), plan)
+    assert plan.remote_statements <= most_statements * 400 / branches, (sql, rescans(plan), plan)
     return plan
 
 
 def check_refusal(store, sql, reason):
     store.check(sql)
     (shown,) = rescans(store.explain(sql))
-    assert shown.startswith("one at a time: ")
-    assert (reason if store.proxy else "a file has no round trips") in shown
+    assert shown.startswith("one at a time: ") and reason in shown
 
 
-@pytest.mark.parametrize("outer", ["here", "keys", "there"])
-@pytest.mark.parametrize("form", FORMS)
-def test_each_form_takes_a_few_statements(store, form, outer):
-    check(store, form.format(o=outer), 4, ordered=outer == "here" and "GROUP" not in form)
+def first_rows(session, sql, count):
+    """The values that an Execute message with a row limit gets.  libpq never sends one."""
+
+    def message(kind, body=b""):
+        return kind + struct.pack("!i", len(body) + 4) + body
+
+    values = []
+    with socket.socket(fileno=os.dup(session.connection.fileno())) as wire:
+        wire.settimeout(20)
+        wire.sendall(
+            message(b"P", b"\0" + sql.encode() + b"\0" * 3)
+            + message(b"B", b"\0" * 8)
+            + message(b"E", b"\0" + struct.pack("!i", count))
+            + message(b"S")
+        )
+        with wire.makefile("rb") as answers:
+            kind = None
+            while kind != b"Z":
+                kind, length = struct.unpack("!ci", answers.read(5))
+                body = answers.read(length - 4)
+                assert kind != b"E", body
+                if kind == b"D":
+                    values.append(body[6:])
+    return values
+
+
+def check_forms(store, outer):
+    for form in FORMS:
+        check(store, form.format(o=outer), 4, ordered=outer == "here" and "GROUP" not in form)
+
+
+def test_each_form_takes_a_few_statements(store):
+    check_forms(store, "here")
+
+
+@pytest.mark.sources("mariadb", "libpq")
+@pytest.mark.parametrize("outer", ["keys", "there"])
+def test_so_it_does_for_foreign_outer_rows(store, outer):
+    check_forms(store, outer)
 
 
 @pytest.mark.sources("mariadb", "libpq")
 @pytest.mark.needs("network")
-@pytest.mark.parametrize("outer", ["here", "keys"])
-@pytest.mark.parametrize("form", FORMS)
-def test_each_form_takes_five_round_trips(store, form, outer):
-    def count():
-        store.proxy.reset_counts()
-        store.foreign.execute(form.format(o=outer))
-        return store.proxy.round_trips
+def test_each_form_takes_five_round_trips(store, watched):
+    def count(sql):
+        watched.reset_counts()
+        store.foreign.execute(sql)
+        return watched.round_trips
 
-    # The first run connects, and a busy machine may split a pipeline.
-    assert min(count() for _ in range(4)) <= 5
+    for sql in (form.format(o=outer) for form in FORMS for outer in ("here", "keys")):
+        # The first run connects, and a busy machine may split a pipeline.
+        assert any(count(sql) <= 5 for _ in range(4)), sql
 
 
-@batching
 def test_the_first_query_of_a_session_is_batched(store):
-    plan = store.explain(f"SELECT {LOOK_UP} FROM here")
+    plan = store.explain(f"SELECT {LOOK_UP} FROM here WHERE k <= 20")
     assert (rescans(plan), plan.remote_statements) == (["in batches"], 2)
 
 
-@pytest.mark.parametrize(
-    ("sql", "statements"),
-    [
+@on_one_source
+def test_a_moved_condition_keeps_its_reason(store):
+    plan = store.foreign.explain(f"SELECT k FROM there WHERE {LOOK_UP} > 40", analyze=False)
+    (node,) = (node for node in plan.nodes if node.get("Custom Plan Provider") == "Look Ahead")
+    assert "SubPlan" in node["Filter"] and node["Kept Local"][0].startswith(node["Filter"])
+
+
+@on_one_source
+def test_other_shapes(store):
+    for sql, statements in [
         (f"SELECT {LOOK_UP} FROM generate_series(1, 1500) k", 5),
         (f"SELECT {LOOK_UP} FROM (SELECT nullif(k % 5, 0) k FROM here OFFSET 0) o", 2),
         (f"SELECT {LOOK_UP}, (SELECT word FROM items WHERE id = k) FROM here", 4),
@@ -154,19 +196,19 @@ def test_the_first_query_of_a_session_is_batched(store):
                 FROM generate_series(0, 1000, 500) g""",
             7,
         ),
-    ],
-)
-def test_other_shapes(store, sql, statements):
-    check(store, sql, statements)
+    ]:
+        check(store, sql, statements)
 
 
 @pytest.mark.parametrize("banned", ["indexscan", "bitmapscan", "bitmapscan indexonlyscan"])
+@on_one_source
 def test_a_condition_of_an_index_scan_is_tested_once(store, banned):
     for scan in ("seqscan", *banned.split()):
         store.set(f"enable_{scan}", "off")
     check(store, f"SELECT k FROM here WHERE k < 200 AND {LOOK_UP} % 3 = 0", 2)
 
 
+@on_one_source
 def test_a_prepared_statement_gets_new_batches(store):
     store.set("plan_cache_mode", "force_generic_plan")
     store.both(
@@ -176,13 +218,13 @@ def test_a_prepared_statement_gets_new_batches(store):
         check(store, f"EXECUTE q({shift})", 2)
 
 
-@pytest.mark.parametrize("count", [1, 2, 10, 50, 300])
-def test_a_limit_wastes_little(store, count):
-    plan = check(store, f"SELECT k, {LOOK_UP} FROM here LIMIT {count}", 5, ordered=True)
-    assert plan.remote_rows <= 4 * count - 3
+@on_one_source
+def test_a_limit_wastes_little(store):
+    for count in (1, 2, 10, 50, 300):
+        plan = check(store, f"SELECT k, {LOOK_UP} FROM here LIMIT {count}", 5, ordered=True)
+        assert plan.remote_rows <= 4 * count - 3
 
 
-@batching
 def test_exists_fetches_one_row_for_each(store):
     sql = "SELECT EXISTS (SELECT FROM items WHERE id > k) FROM here"
     assert check(store, sql, 4).remote_rows <= OUTER + 6000
@@ -193,13 +235,14 @@ def test_a_long_result_goes_alone(store):
     check(store, sql.format("ARRAY[1, 2, 999, 1000, 1001, 3000, 3]"), 5, ordered=True)
 
 
+@pytest.mark.sources("mariadb", "libpq")
 def test_results_beyond_work_mem_are_complete(store):
     store.set("work_mem", "64kB")
     sql = "SELECT md5(ARRAY(SELECT i FROM items i WHERE id < k ORDER BY id)::text) FROM here"
     assert check(store, sql, OUTER, ordered=True).remote_statements > 20
 
 
-@batching
+@on_one_source
 def test_wide_outer_rows_are_read_ahead_only_up_to_work_mem(store):
     store.set("work_mem", "64kB")
     sql = f"SELECT w, {LOOK_UP} FROM (SELECT k, repeat(k::text, 1000) w FROM here OFFSET 0) o"
@@ -222,6 +265,7 @@ def test_such_a_parameter_leaves_the_statements_reads_and_writes_alone(store):
     assert len(store.check("SELECT id, basket FROM items WHERE id > 9000")) == 899
 
 
+@on_one_source
 def test_an_outer_row_that_is_never_reached_raises_no_error(store):
     sql = f"SELECT {LOOK_UP} FROM here WHERE 10 / (k - 4) < 99"
     check_refusal(store, f"{sql} LIMIT 3", "might raise an error")
@@ -231,6 +275,13 @@ def test_an_outer_row_that_is_never_reached_raises_no_error(store):
     assert store.check("SELECT pg_temp.second()") == [("11",)]
     store.both(f"BEGIN; DECLARE c CURSOR FOR {FORMS[0].format(o='here')} WHERE 10 / (k - 4) < 99")
     assert len(store.check("FETCH 6 FROM c")) == 6
+
+
+@on_one_source
+def test_a_row_limit_of_the_protocol_is_such_a_case(store):
+    sql = f"SELECT {LOOK_UP} FROM here WHERE 10 / (k - 4) < 99"
+    expected = first_rows(store.local, sql, 3)
+    assert first_rows(store.foreign, sql, 3) == expected == [b"7", b"11", b"15"]
 
 
 @pytest.mark.sources("postgresql")
@@ -243,12 +294,14 @@ def test_the_sources_error_for_a_row_that_is_never_reached(store, begin):
     store.check_error(f"SELECT {look_up} FROM here", "22012")
 
 
+@on_one_source
 def test_volatile_outer_rows_are_not_read_ahead(store):
     store.both("CREATE TEMPORARY SEQUENCE s")
     sql = f"SELECT currval('s'), {LOOK_UP} FROM here WHERE nextval('s') > 0 AND k < 20"
     check_refusal(store, sql, "volatile function")
 
 
+@on_one_source
 def test_volatile_work_above_the_loop_keeps_its_order(store):
     store.both("CREATE TEMPORARY SEQUENCE s")
     check(store, f"SELECT nextval('s'), k, {LOOK_UP} FROM here", 2, ordered=True)
@@ -257,19 +310,19 @@ def test_volatile_work_above_the_loop_keeps_its_order(store):
 @pytest.mark.needs("transactions")
 def test_locks_are_not_taken_ahead(store):
     inner = "(SELECT id FROM items WHERE id = k FOR UPDATE)"
-    if store.proxy:
-        check_refusal(store, f"SELECT {inner} FROM here WHERE k < 9", "locks rows")
+    check_refusal(store, f"SELECT {inner} FROM here WHERE k < 9", "locks rows")
     outer = "(SELECT k FROM here WHERE k < 9 FOR SHARE)"
     check_refusal(store, f"SELECT {LOOK_UP} FROM {outer} o", "locks, writes")
     check_refusal(store, f"SELECT {LOOK_UP} FROM here WHERE k < 9 FOR SHARE", "in this place")
 
 
-@batching
+@on_one_source
 def test_the_setting_turns_batches_off(store):
     store.foreign.execute("SET federate_fdw.runtime_filters = off")
     check_refusal(store, f"SELECT {LOOK_UP} FROM here WHERE k < 9", "runtime_filters is off")
 
 
+@on_one_source
 def test_row_security_keeps_its_order(store):
     store.both(f"""BEGIN; CREATE TEMPORARY TABLE guarded AS TABLE here;
         CREATE FUNCTION pg_temp.peek(bigint) RETURNS bool LANGUAGE plpgsql STABLE COST 0.001
@@ -294,6 +347,7 @@ def test_a_cursor_does_not_see_later_writes(store):
     check(store, FORMS[2].format(o="here"), 2)
 
 
+@on_one_source
 def test_cursors_keep_their_abilities(store):
     store.both("BEGIN; CREATE TEMPORARY TABLE mine AS TABLE here")
     store.both(f"DECLARE plain CURSOR FOR SELECT k, {LOOK_UP} FROM mine")
@@ -307,6 +361,15 @@ def test_cursors_keep_their_abilities(store):
     store.check("FETCH ALL FROM held", ordered=True)
 
 
+@on_one_source
+@pytest.mark.parametrize("ending", ["ORDER BY k % 7, k", "LIMIT 100"])
+def test_a_cursor_goes_backwards_where_a_local_one_does(store, ending):
+    store.both(f"BEGIN; DECLARE c CURSOR FOR SELECT k, {LOOK_UP} FROM here {ending}")
+    moves = "30, BACKWARD 10, 5, PRIOR, ABSOLUTE 98, BACKWARD 2, ABSOLUTE 298, BACKWARD 3, ALL"
+    for move in f"{moves}, BACKWARD 4, 2, BACKWARD ALL, 7, LAST, FIRST".split(", "):
+        store.check(f"FETCH {move} FROM c", ordered=True)
+
+
 @pytest.mark.needs("transactions")
 def test_a_statement_does_not_see_its_own_inserts(store):
     store.both("BEGIN")
@@ -314,12 +377,14 @@ def test_a_statement_does_not_see_its_own_inserts(store):
     store.check("SELECT id, kind FROM items WHERE id > 9000")
 
 
+@on_one_source
 def test_an_update_of_a_local_table(store):
     store.both("CREATE TEMPORARY TABLE mine AS SELECT k, 0 v FROM here")
     check(store, f"UPDATE mine SET v = {LOOK_UP} RETURNING *", 2)
     check(store, f"DELETE FROM mine WHERE v <> {LOOK_UP} OR k < 9 RETURNING *", 2)
 
 
+@on_one_source
 def test_a_row_that_was_changed_meanwhile_is_looked_up_again(store):
     db = store.foreign
     db.execute("CREATE TABLE public.contended AS SELECT k, 0 v FROM here")
@@ -336,9 +401,9 @@ def test_a_row_that_was_changed_meanwhile_is_looked_up_again(store):
 
 @pytest.mark.sources("mariadb", "libpq")
 @pytest.mark.needs("network")
-def test_a_batch_can_be_canceled(store):
+def test_a_batch_can_be_canceled(store, watched):
     sql = f"SELECT {LOOK_UP} FROM here"
-    trap = store.proxy.trap("UNION ALL", at="answer")
+    trap = watched.trap("UNION ALL", at="answer")
     outcome = in_background(store.foreign.error, sql)
     trap.wait()
     store.local.execute("SELECT pg_cancel_backend(%s)", store.foreign.pid)
@@ -347,7 +412,7 @@ def test_a_batch_can_be_canceled(store):
     check(store, sql, 2)
 
 
-@batching
+@pytest.mark.sources("mysql", "postgresql")
 def test_every_type_comes_through_a_batch_unchanged(db, remote):
     tables = Tables(db, remote)
     batched = 0
@@ -362,7 +427,6 @@ def test_every_type_comes_through_a_batch_unchanged(db, remote):
     assert batched > len(tables.types) / 2
 
 
-@batching
 def test_a_repeated_statement_may_have_a_with_query(store):
     store.check(
         """SELECT k, (WITH w AS (SELECT id, kind FROM items WHERE basket = k)

@@ -14,6 +14,7 @@ class Plan:
         self.nodes = list(_walk(document["Plan"]))
         self.node_types = [node["Node Type"] for node in self.nodes]
         self.remote_sql = self._all("Remote SQL")
+        self.batched_sql = self._all("Batched SQL")
         self.kept_local = [reason for reasons in self._all("Kept Local") for reason in reasons]
         self.remote_statements = sum(self._all("Remote Statements"))
         self.remote_rows = sum(self._all("Remote Rows"))

@@ -18,6 +18,13 @@ KEEP = "CREATE FUNCTION keep() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN
 
 
 def types_of(source):
+    release = getattr(source, "release", None)
+    if source.family == "postgresql" and release and float(release) < 14:
+        newer = {"int4multirange"} | ({"macaddr8"} if float(release) < 10 else set())
+        types = {type: values for type, values in awkward.POSTGRESQL.items() if type not in newer}
+        return types | {"numeric": [v for v in types["numeric"] if "Infinity" not in v]}
+    if source.family == "mysql" and release == "5.7":
+        return awkward.MYSQL
     if source.family != "mysql":
         return getattr(awkward, source.family.upper())
     if source.name == "oceanbase":  # which has neither other character sets nor reference systems
