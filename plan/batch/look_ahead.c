@@ -522,6 +522,14 @@ identifies_rows(const PlannerInfo *root)
 		   query->rowMarks != NIL;
 }
 
+/* Returns true if the query level is a cursor's.  Under a LIMIT we cannot tell. */
+static bool
+is_cursor(const PlannerInfo *root)
+{
+	return root->parent_root == NULL && root->tuple_fraction > 0 &&
+		   root->tuple_fraction < 1 && root->parse->limitCount == NULL;
+}
+
 /*
  * Returns true if the query level may be a cursor that passes on the rows of
  * one local relation.  Such a cursor can serve WHERE CURRENT OF without having
@@ -532,16 +540,42 @@ may_be_simple_cursor(const PlannerInfo *root)
 {
 	int relid;
 
-	return root->parent_root == NULL && root->tuple_fraction > 0 &&
-		   root->tuple_fraction < 1 && root->parse->limitCount == NULL &&
+	return is_cursor(root) &&
 		   bms_get_singleton_member(root->all_baserels, &relid) &&
 		   root->simple_rel_array[relid]->fdwroutine == NULL;
+}
+
+/*
+ * Returns a cursor's path with its rows stored, if it runs a loop over sorted
+ * rows.  Such a cursor can scroll, and would otherwise send its statements again,
+ * which it may not do after a write.
+ */
+static Path *
+with_rows_stored(Path *path)
+{
+	Path *input =
+		IsA(path, ProjectionPath) ? ((ProjectionPath *) path)->subpath : path;
+
+	if (!is_look_ahead(input) ||
+		!IsA(linitial(((CustomPath *) input)->custom_paths), SortPath))
+		return path;
+
+	input = (Path *) create_material_path(path->parent, path);
+	input->pathtarget = path->pathtarget;
+	input->total_cost = path->total_cost;
+	return input;
 }
 
 /* Adds nodes to the paths of a query level's final relation. */
 void
 add_look_aheads(PlannerInfo *root, RelOptInfo *rel)
 {
-	if (!identifies_rows(root) && !may_be_simple_cursor(root))
-		add_nodes_to_all(root, rel->pathlist);
+	ListCell *cell;
+
+	if (identifies_rows(root) || may_be_simple_cursor(root))
+		return;
+
+	add_nodes_to_all(root, rel->pathlist);
+	foreach(cell, is_cursor(root) ? rel->pathlist : NIL)
+		lfirst(cell) = with_rows_stored(lfirst(cell));
 }

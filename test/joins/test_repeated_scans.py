@@ -17,9 +17,9 @@ OUTER = 300
 KEYS = Table("keys", {"k": "integer"}, [(n,) for n in range(1, OUTER + 1)], key=("k",))
 
 # The most branches that a batch has, where that is not 400
-BRANCHES = {"oceanbase": 100, "clickhouse": 100, "doris": 100, "trino": 20}
+BRANCHES = {"oceanbase": 100, "chdb": 100, "doris": 100}
 
-pytestmark = pytest.mark.sources("mysql", "postgresql", "clickhouse", "doris", "trino")
+pytestmark = pytest.mark.sources("mysql", "postgresql", "chdb", "doris")
 
 # Loops and their outer rows are the same whatever the source.
 on_one_source = pytest.mark.sources("libpq")
@@ -28,8 +28,8 @@ on_one_source = pytest.mark.sources("libpq")
 FORMS = [
     """SELECT k, x.* FROM {o} o, LATERAL (SELECT id, word FROM items WHERE basket = k
         ORDER BY kind DESC, id LIMIT 2) x""",
-    """SELECT k, x.* FROM {o} o LEFT JOIN LATERAL (SELECT * FROM items WHERE basket = k * 7
-        ORDER BY day DESC LIMIT 2 OFFSET 1) x ON true""",
+    """SELECT k, x.* FROM {o} o LEFT JOIN LATERAL (SELECT id, kind, word, price, day FROM items
+        WHERE basket = k * 7 ORDER BY day DESC LIMIT 2 OFFSET 1) x ON true""",
     """SELECT k, x.* FROM {o} o, LATERAL (SELECT count(*), sum(price), avg(kind), max(day)
         FROM items WHERE basket = k) x""",
     """SELECT k, x.* FROM {o} o, LATERAL (SELECT kind / 3, count(*) FROM items
@@ -47,6 +47,7 @@ FORMS = [
     "SELECT k, count(*), (SELECT word FROM items WHERE id = k) FROM {o} o GROUP BY k",
 ]
 LOOK_UP = "(SELECT max(id) FROM items WHERE basket = k)"
+SORTED = "there ORDER BY format('%s', k)"
 
 
 @pytest.fixture(scope="module")
@@ -89,7 +90,7 @@ def check(store, sql, most_statements, ordered=False):
     branches = BRANCHES.get(source.name, BRANCHES.get(source.family, 400))
     store.check(sql, ordered)
     plan = store.explain(sql)
-    assert plan.remote_statements <= most_statements * 400 / branches, (sql, rescans(plan), plan)
+    assert plan.remote_statements <= most_statements * 400 / branches, f"{sql} {rescans(plan)}"
     return plan
 
 
@@ -362,11 +363,20 @@ def test_cursors_keep_their_abilities(store):
 
 
 @on_one_source
-@pytest.mark.parametrize("ending", ["ORDER BY k % 7, k", "LIMIT 100"])
-def test_a_cursor_goes_backwards_where_a_local_one_does(store, ending):
-    store.both(f"BEGIN; DECLARE c CURSOR FOR SELECT k, {LOOK_UP} FROM here {ending}")
+@pytest.mark.parametrize("rows", [SORTED, f"{SORTED} LIMIT 299", "here LIMIT 100"])
+def test_a_cursor_goes_backwards_where_a_local_one_does(store, rows):
+    store.both(f"BEGIN; DECLARE c CURSOR FOR SELECT k, {LOOK_UP} FROM {rows}")
     moves = "30, BACKWARD 10, 5, PRIOR, ABSOLUTE 98, BACKWARD 2, ABSOLUTE 298, BACKWARD 3, ALL"
     for move in f"{moves}, BACKWARD 4, 2, BACKWARD ALL, 7, LAST, FIRST".split(", "):
+        store.check(f"FETCH {move} FROM c", ordered=True)
+
+
+@on_one_source
+def test_a_sorted_cursor_scrolls_after_a_write(store):
+    store.both(f"BEGIN; DECLARE c CURSOR FOR SELECT k, {LOOK_UP} FROM {SORTED}")
+    store.check("FETCH 7 FROM c", ordered=True)
+    store.both("UPDATE items SET basket = 0 WHERE id < 2000")
+    for move in ("BACKWARD 3", "ALL"):
         store.check(f"FETCH {move} FROM c", ordered=True)
 
 

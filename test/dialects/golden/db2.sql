@@ -210,7 +210,7 @@ SELECT r1."qty", r1."price" FROM "s"."item" r1;
 INSERT INTO "s"."sale" ("id", "buyer") VALUES ($1, $2);
 
 -- INSERT INTO sale VALUES (1) ON CONFLICT DO NOTHING RETURNING amount
-SELECT r1."amount" FROM NEW TABLE (INSERT INTO "s"."sale" ("id") VALUES ($1)) r1;
+SELECT r1."amount" FROM NEW TABLE (INSERT INTO "s"."sale" ("id") VALUES ($1)) r1 ORDER BY INPUT SEQUENCE;
 
 -- UPDATE item SET qty = qty + 1, price = price * 1.05, name = 'it''s' WHERE id = 7
 SELECT r1."id", r1."qty", r1."price" FROM "s"."item" r1 WHERE (r1."id" = 7) WITH RS USE AND KEEP UPDATE LOCKS;
@@ -253,3 +253,12 @@ SELECT SUM(r1."price"), SUM(DISTINCT r1."price") FROM "s"."item" r1;
 
 -- SELECT count(*) FROM item WHERE name = E'k''íwi\\' AND day::date - '2024-01-01' < 7 AND extract(quarter FROM day) = 1
 SELECT COUNT_BIG(*) FROM "s"."item" r1 WHERE ((r1."name" = 'k''íwi\') AND (VARBINARY(r1."name") = VARBINARY('k''íwi\'))) AND ((DAYS(r1."day") - DAYS(DATE '2024-01-01')) < 7) AND (QUARTER(r1."day") = 1);
+
+-- SELECT (SELECT max(amount) FROM sale WHERE item_id = k) FROM generate_series(1, 9) k
+SELECT * FROM (SELECT MAX(r1."amount") AS c1, $1 AS c2 FROM "s"."sale" r1 WHERE (r1."item_id" = $2) FETCH FIRST $3 ROWS ONLY) b;
+
+-- SELECT ARRAY(SELECT id FROM sale WHERE item_id = k ORDER BY amount LIMIT 2 OFFSET 1) FROM generate_series(1, 9) k
+SELECT * FROM (SELECT r1."id" AS c1, r1."amount" AS c2, $1 AS c3, ROW_NUMBER() OVER (ORDER BY CASE WHEN r1."amount" IS NULL THEN 1 ELSE 0 END, r1."amount") AS c4 FROM "s"."sale" r1 WHERE (r1."item_id" = $2) ORDER BY CASE WHEN r1."amount" IS NULL THEN 1 ELSE 0 END, r1."amount" OFFSET 1 ROWS FETCH NEXT 2 ROWS ONLY) b;
+
+-- SELECT ARRAY(SELECT id FROM sale WHERE item_id = k ORDER BY amount) FROM generate_series(1, 9) k
+SELECT * FROM (SELECT r1."id" AS c1, r1."amount" AS c2, $1 AS c3, ROW_NUMBER() OVER (ORDER BY CASE WHEN r1."amount" IS NULL THEN 1 ELSE 0 END, r1."amount") AS c4 FROM "s"."sale" r1 WHERE (r1."item_id" = $2) ORDER BY CASE WHEN r1."amount" IS NULL THEN 1 ELSE 0 END, r1."amount" FETCH FIRST $3 ROWS ONLY) b;

@@ -233,3 +233,12 @@ SELECT SUM(r1.`price`), SUM(DISTINCT r1.`price`) FROM `s`.`item` r1;
 
 -- SELECT count(*) FROM item WHERE name = E'k''íwi\\' AND day::date - '2024-01-01' < 7 AND extract(quarter FROM day) = 1
 SELECT COUNT(*) FROM `s`.`item` r1 WHERE (r1.`name` = 'k\'íwi\\') AND (DATEDIFF(r1.`day`, DATE '2024-01-01') < 7) AND (QUARTER(r1.`day`) = 1);
+
+-- SELECT (SELECT max(amount) FROM sale WHERE item_id = k) FROM generate_series(1, 9) k
+SELECT * FROM (SELECT MAX(r1.`amount`) AS c1, $1 AS c2 FROM `s`.`sale` r1 WHERE (r1.`item_id` = $2) LIMIT $3) b;
+
+-- SELECT ARRAY(SELECT id FROM sale WHERE item_id = k ORDER BY amount LIMIT 2 OFFSET 1) FROM generate_series(1, 9) k
+SELECT * FROM (SELECT r1.`id` AS c1, r1.`amount` AS c2, $1 AS c3, ROW_NUMBER() OVER (ORDER BY r1.`amount` NULLS LAST) AS c4 FROM `s`.`sale` r1 WHERE (r1.`item_id` = $2) ORDER BY r1.`amount` NULLS LAST LIMIT 2 OFFSET 1) b;
+
+-- SELECT ARRAY(SELECT id FROM sale WHERE item_id = k ORDER BY amount) FROM generate_series(1, 9) k
+SELECT * FROM (SELECT r1.`id` AS c1, r1.`amount` AS c2, $1 AS c3, ROW_NUMBER() OVER (ORDER BY r1.`amount` NULLS LAST) AS c4 FROM `s`.`sale` r1 WHERE (r1.`item_id` = $2) ORDER BY r1.`amount` NULLS LAST LIMIT $3) b;

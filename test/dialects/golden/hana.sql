@@ -259,3 +259,12 @@ SELECT SUM(CAST(1 AS DECIMAL(10, 0)) * r1."price"), SUM(DISTINCT CAST(1 AS DECIM
 
 -- SELECT count(*) FROM item WHERE name = E'k''íwi\\' AND day::date - '2024-01-01' < 7 AND extract(quarter FROM day) = 1
 SELECT COUNT(*), CASE WHEN (r1."day" <> '') THEN r1."day" END FROM "s"."item" r1 WHERE (r1."name" = N'k''íwi\') AND ((DAYS_BETWEEN(DATE '2024-01-01', CASE WHEN (r1."day" <> '') THEN r1."day" END) < 7) OR (CASE WHEN (r1."day" <> '') THEN r1."day" END < DATE '1583-01-01' OR DATE '2024-01-01' < DATE '1583-01-01')) AND (CAST(TO_VARCHAR(CASE WHEN (r1."day" <> '') THEN r1."day" END, 'Q') AS INTEGER) = 1) GROUP BY CASE WHEN (r1."day" <> '') THEN r1."day" END;
+
+-- SELECT (SELECT max(amount) FROM sale WHERE item_id = k) FROM generate_series(1, 9) k
+SELECT * FROM (SELECT MAX(r1."amount") AS c1, $1 AS c2 FROM "s"."sale" r1 WHERE (r1."item_id" = $2) LIMIT $3) b;
+
+-- SELECT ARRAY(SELECT id FROM sale WHERE item_id = k ORDER BY amount LIMIT 2 OFFSET 1) FROM generate_series(1, 9) k
+SELECT * FROM (SELECT r1."id" AS c1, r1."amount" AS c2, $1 AS c3, ROW_NUMBER() OVER (ORDER BY r1."amount" NULLS LAST) AS c4 FROM "s"."sale" r1 WHERE (r1."item_id" = $2) ORDER BY r1."amount" NULLS LAST LIMIT $3) b;
+
+-- SELECT ARRAY(SELECT id FROM sale WHERE item_id = k ORDER BY amount) FROM generate_series(1, 9) k
+SELECT * FROM (SELECT r1."id" AS c1, r1."amount" AS c2, $1 AS c3, ROW_NUMBER() OVER (ORDER BY r1."amount" NULLS LAST) AS c4 FROM "s"."sale" r1 WHERE (r1."item_id" = $2) ORDER BY r1."amount" NULLS LAST LIMIT $3) b;

@@ -252,3 +252,12 @@ SELECT SUM(r1.`price`), SUM(DISTINCT r1.`price`) FROM `s`.`item` r1;
 
 -- SELECT count(*) FROM item WHERE name = E'k''íwi\\' AND day::date - '2024-01-01' < 7 AND extract(quarter FROM day) = 1
 SELECT COUNT(*) FROM `s`.`item` r1 WHERE ((r1.`name` = 'k\'íwi\\') AND (CAST(CONVERT(r1.`name` USING utf8mb4) AS BINARY) = 'k\'íwi\\')) AND (DATEDIFF(CASE WHEN r1.`day` <> 0 THEN r1.`day` END, DATE '2024-01-01') < 7) AND (QUARTER(CASE WHEN r1.`day` <> 0 THEN r1.`day` END) = 1);
+
+-- SELECT (SELECT max(amount) FROM sale WHERE item_id = k) FROM generate_series(1, 9) k
+SELECT * FROM (SELECT MAX(r1.`amount`) AS c1, $1 AS c2 FROM `s`.`sale` r1 WHERE (r1.`item_id` = $2) LIMIT $3) b;
+
+-- SELECT ARRAY(SELECT id FROM sale WHERE item_id = k ORDER BY amount LIMIT 2 OFFSET 1) FROM generate_series(1, 9) k
+SELECT * FROM (SELECT r1.`id` AS c1, r1.`amount` AS c2, $1 AS c3, ROW_NUMBER() OVER (ORDER BY CASE WHEN r1.`amount` IS NULL THEN 1 ELSE 0 END, r1.`amount`) AS c4 FROM `s`.`sale` r1 WHERE (r1.`item_id` = $2) ORDER BY CASE WHEN r1.`amount` IS NULL THEN 1 ELSE 0 END, r1.`amount` LIMIT 2 OFFSET 1) b;
+
+-- SELECT ARRAY(SELECT id FROM sale WHERE item_id = k ORDER BY amount) FROM generate_series(1, 9) k
+SELECT * FROM (SELECT r1.`id` AS c1, r1.`amount` AS c2, $1 AS c3, ROW_NUMBER() OVER (ORDER BY CASE WHEN r1.`amount` IS NULL THEN 1 ELSE 0 END, r1.`amount`) AS c4 FROM `s`.`sale` r1 WHERE (r1.`item_id` = $2) ORDER BY CASE WHEN r1.`amount` IS NULL THEN 1 ELSE 0 END, r1.`amount` LIMIT $3) b;

@@ -257,3 +257,12 @@ SELECT TO_CHAR(SUM(r1."price"), 'TM9'), TO_CHAR(SUM(DISTINCT r1."price"), 'TM9')
 
 -- SELECT count(*) FROM item WHERE name = E'k''íwi\\' AND day::date - '2024-01-01' < 7 AND extract(quarter FROM day) = 1
 SELECT TO_CHAR(COUNT(*), 'TM9'), REPLACE(TO_CHAR(TRUNC(r1."day"), 'YYYY-MM-DD BC', 'NLS_DATE_LANGUAGE = AMERICAN'), ' AD') FROM "s"."item" r1 WHERE (r1."name" = CAST(UNISTR('k''\00EDwi\\') AS NCHAR(6))) AND (((TRUNC(r1."day") - DATE '2024-01-01') < 7) OR (LEAST(TRUNC(r1."day"), DATE '2024-01-01') < DATE '1583-01-01')) AND (TO_NUMBER(TO_CHAR(r1."day", 'Q')) = 1) GROUP BY TRUNC(r1."day");
+
+-- SELECT (SELECT max(amount) FROM sale WHERE item_id = k) FROM generate_series(1, 9) k
+SELECT * FROM (SELECT TO_CHAR(MAX(r1."amount"), 'TM9') AS c1, TO_CHAR($1, 'TM9') AS c2 FROM "s"."sale" r1 WHERE (r1."item_id" = $2) FETCH FIRST $3 ROWS ONLY) b;
+
+-- SELECT ARRAY(SELECT id FROM sale WHERE item_id = k ORDER BY amount LIMIT 2 OFFSET 1) FROM generate_series(1, 9) k
+SELECT * FROM (SELECT r1."id" AS c1, r1."amount" AS c2, TO_CHAR($1, 'TM9') AS c3, ROW_NUMBER() OVER (ORDER BY r1."amount") AS c4 FROM "s"."sale" r1 WHERE (r1."item_id" = $2) ORDER BY r1."amount" OFFSET 1 ROWS FETCH NEXT 2 ROWS ONLY) b;
+
+-- SELECT ARRAY(SELECT id FROM sale WHERE item_id = k ORDER BY amount) FROM generate_series(1, 9) k
+SELECT * FROM (SELECT r1."id" AS c1, r1."amount" AS c2, TO_CHAR($1, 'TM9') AS c3, ROW_NUMBER() OVER (ORDER BY r1."amount") AS c4 FROM "s"."sale" r1 WHERE (r1."item_id" = $2) ORDER BY r1."amount" FETCH FIRST $3 ROWS ONLY) b;

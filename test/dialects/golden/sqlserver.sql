@@ -253,3 +253,12 @@ SELECT SUM(r1.[price]), SUM(DISTINCT r1.[price]) FROM [s].[item] r1;
 
 -- SELECT count(*) FROM item WHERE name = E'k''íwi\\' AND day::date - '2024-01-01' < 7 AND extract(quarter FROM day) = 1
 SELECT COUNT_BIG(*) FROM [s].[item] r1 WHERE ((r1.[name] = N'k''íwi\') AND (CAST(CAST(r1.[name] AS nvarchar(max)) + '.' AS varbinary(max)) = CAST(CAST(N'k''íwi\' AS nvarchar(max)) + '.' AS varbinary(max)))) AND (DATEDIFF(day, CAST('2024-01-01' AS date), r1.[day]) < 7) AND (DATEPART(quarter, r1.[day]) = 1);
+
+-- SELECT (SELECT max(amount) FROM sale WHERE item_id = k) FROM generate_series(1, 9) k
+SELECT * FROM (SELECT TOP ($3) MAX(r1.[amount]) AS c1, $1 AS c2 FROM [s].[sale] r1 WHERE (r1.[item_id] = $2)) b;
+
+-- SELECT ARRAY(SELECT id FROM sale WHERE item_id = k ORDER BY amount LIMIT 2 OFFSET 1) FROM generate_series(1, 9) k
+SELECT * FROM (SELECT r1.[id] AS c1, r1.[amount] AS c2, $1 AS c3, ROW_NUMBER() OVER (ORDER BY CASE WHEN r1.[amount] IS NULL THEN 1 ELSE 0 END, r1.[amount]) AS c4 FROM [s].[sale] r1 WHERE (r1.[item_id] = $2) ORDER BY CASE WHEN r1.[amount] IS NULL THEN 1 ELSE 0 END, r1.[amount] OFFSET 1 ROWS FETCH NEXT 2 ROWS ONLY) b;
+
+-- SELECT ARRAY(SELECT id FROM sale WHERE item_id = k ORDER BY amount) FROM generate_series(1, 9) k
+SELECT * FROM (SELECT TOP ($3) r1.[id] AS c1, r1.[amount] AS c2, $1 AS c3, ROW_NUMBER() OVER (ORDER BY CASE WHEN r1.[amount] IS NULL THEN 1 ELSE 0 END, r1.[amount]) AS c4 FROM [s].[sale] r1 WHERE (r1.[item_id] = $2) ORDER BY CASE WHEN r1.[amount] IS NULL THEN 1 ELSE 0 END, r1.[amount]) b;
