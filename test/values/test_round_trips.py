@@ -20,11 +20,15 @@ KEEP = "CREATE FUNCTION keep() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN
 def types_of(source):
     release = getattr(source, "release", None)
     if source.family == "postgresql" and release and float(release) < 14:
-        newer = {"int4multirange"} | ({"macaddr8"} if float(release) < 10 else set())
-        types = {type: values for type, values in awkward.POSTGRESQL.items() if type not in newer}
+        lacking = {"int4multirange"}
+        if float(release) < 12:  # whose builds have no libxml
+            lacking |= {"xml"}
+        if float(release) < 10:
+            lacking |= {"macaddr8"}
+        types = {type: values for type, values in awkward.POSTGRESQL.items() if type not in lacking}
         return types | {"numeric": [v for v in types["numeric"] if "Infinity" not in v]}
     if source.family == "mysql" and release == "5.7":
-        return awkward.MYSQL
+        return awkward.MYSQL | {"geometry": [v for v in awkward.SHAPES if "EMPTY" not in v]}
     if source.family != "mysql":
         return getattr(awkward, source.family.upper())
     if source.name == "oceanbase":  # which has neither other character sets nor reference systems
