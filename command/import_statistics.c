@@ -366,7 +366,7 @@ look_for_distributions(void *arg)
 
 /*
  * Returns a Recipient for a foreign table, or NULL if it is to keep the
- * statistics that it has. Its owner can read them in pg_stats, so they must
+ * statistics that it has. Its owner's plans will show them, so they must
  * come through the owner's own login, as those of ANALYZE do.
  */
 static Recipient *

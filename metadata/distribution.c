@@ -5,9 +5,12 @@
  *
  * Common values and the bounds of a histogram are the user's data, so they
  * cannot go into options, which every role can read. In pg_statistic they are
- * guarded, used and removed like those that ANALYZE finds, and ANALYZE simply
- * overwrites them. We leave pg_class.reltuples alone, so that it tells whose
- * they are.
+ * removed with their column, and ANALYZE simply overwrites them. We leave
+ * pg_class.reltuples alone, so that it tells whose they are.
+ *
+ * pg_stats would show them to each role that may read the foreign table, whatever
+ * the source lets that role's own login see. So they are stored in slots of
+ * private kinds, which mean nothing to PostgreSQL until reveal_values() is called.
  *
  *-------------------------------------------------------------------------
  */
@@ -33,6 +36,12 @@
 #include "utils/syscache.h"
 #include "utils/timestamp.h"
 #include "utils/typcache.h"
+
+/*
+ * This is added to the kind of a slot. pg_statistic.h leaves the kinds from 10000
+ * to 30000 for private use.
+ */
+#define PRIVATE_KINDS 21740
 
 /*
  * A bare range is cut into so many buckets, since the planner believes nothing
@@ -231,8 +240,8 @@ add_common_values(Draft *draft, List *common, double most)
 		shares[i] = Float4GetDatum(
 			(float4) (Max(value->share, 0) * Min(most / total, 1)));
 	}
-	add_slot(draft, STATISTIC_KIND_MCV, draft->type->eq_opr, values, shares,
-			 count);
+	add_slot(draft, PRIVATE_KINDS + STATISTIC_KIND_MCV, draft->type->eq_opr,
+			 values, shares, count);
 }
 
 static int
@@ -254,8 +263,8 @@ add_histogram(Draft *draft, Datum *bounds, int count)
 
 	PrepareSortSupportFromOrderingOp(draft->type->lt_opr, &order);
 	qsort_arg(bounds, count, sizeof(Datum), compare_bounds, &order);
-	add_slot(draft, STATISTIC_KIND_HISTOGRAM, draft->type->lt_opr, bounds, NULL,
-			 count);
+	add_slot(draft, PRIVATE_KINDS + STATISTIC_KIND_HISTOGRAM,
+			 draft->type->lt_opr, bounds, NULL, count);
 }
 
 /*
@@ -337,6 +346,20 @@ range_row(const TableMetadata *table, AttrNumber attnum, Datum low, Datum high)
 
 	add_range(&draft, low, high, NULL, 0);
 	return finish_draft(&draft);
+}
+
+/* Gives the slots in a copy of one of our rows the kinds that the planner knows. */
+void
+reveal_values(HeapTuple row)
+{
+	int16 *kinds = &((Form_pg_statistic) GETSTRUCT(row))->stakind1;
+
+	for (int i = 0; i < STATISTIC_NUM_SLOTS; i++)
+	{
+		if (kinds[i] == PRIVATE_KINDS + STATISTIC_KIND_MCV ||
+			kinds[i] == PRIVATE_KINDS + STATISTIC_KIND_HISTOGRAM)
+			kinds[i] -= PRIVATE_KINDS;
+	}
 }
 
 /* Returns true if ANALYZE has found rows in a foreign table. */

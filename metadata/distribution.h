@@ -18,6 +18,7 @@ extern HeapTuple distribution_row(const TableMetadata *table, AttrNumber attnum,
 								  const Distribution *distribution);
 extern HeapTuple range_row(const TableMetadata *table, AttrNumber attnum,
 						   Datum low, Datum high);
+extern void reveal_values(HeapTuple row);
 extern bool table_is_analyzed(Oid relid);
 extern bool statistics_are_stored(HeapTuple row);
 extern void store_statistics(HeapTuple row);

@@ -18,6 +18,7 @@
 
 #include "catalog/pg_class.h"
 #include "compat.h"
+#include "executor/executor.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/cost.h"
@@ -79,12 +80,38 @@ has_loop_in_aggregate(Node *node, void *root)
 	return expression_tree_walker(node, has_loop_in_aggregate, root);
 }
 
-/* Makes the node's plan.  Its scan tuple is its child's row. */
+/* Returns why a path of ours tests a condition here, or NULL if it does not. */
+static const JudgedClause *
+local_clause_of(const Path *scan, const RestrictInfo *info)
+{
+	const RemoteRel *remote =
+		linitial(((const ForeignPath *) scan)->fdw_private);
+
+	foreach_ptr(JudgedClause, clause, remote->local)
+	{
+		if (clause->info == info && !remote->is_reduced)
+			return clause;
+	}
+	return NULL;
+}
+
+/*
+ * Makes the node's plan.  Its scan tuple is its child's row.  If its conditions
+ * come from one of our scans, custom_private has the reason for each.
+ */
 static Plan *
 plan_look_ahead(PlannerInfo *root, RelOptInfo *rel, CustomPath *path,
 				List *tlist, List *clauses, List *children)
 {
 	CustomScan *plan = makeNode(CustomScan);
+	const Path *child = linitial(path->custom_paths);
+
+	foreach_node(RestrictInfo, info, IsA(child, ForeignPath) ? clauses : NIL)
+		plan->custom_private =
+			lappend(plan->custom_private,
+					makeString(pstrdup(local_clause_of(child, info)->reason)));
+	if (ExecSupportsBackwardScan(linitial(children)))
+		plan->flags = CUSTOMPATH_SUPPORT_BACKWARD_SCAN;
 
 	plan->scan.plan.targetlist = tlist;
 	plan->scan.plan.qual = extract_actual_clauses(clauses, false);
@@ -183,18 +210,13 @@ scan_path_size(const Path *path)
 static bool
 is_tested_here(const Path *scan, const RestrictInfo *info)
 {
-	const RemoteRel *remote;
+	const JudgedClause *clause;
 
 	if (!IsA(scan, ForeignPath))
 		return !info->pseudoconstant;
 
-	remote = linitial(((const ForeignPath *) scan)->fdw_private);
-	foreach_ptr(JudgedClause, clause, remote->local)
-	{
-		if (clause->info == info)
-			return clause->fidelity == FIDELITY_NONE && !remote->is_reduced;
-	}
-	return false;
+	clause = local_clause_of(scan, info);
+	return clause != NULL && clause->fidelity == FIDELITY_NONE;
 }
 
 /*
@@ -500,26 +522,60 @@ identifies_rows(const PlannerInfo *root)
 		   query->rowMarks != NIL;
 }
 
+/* Returns true if the query level is a cursor's.  Under a LIMIT we cannot tell. */
+static bool
+is_cursor(const PlannerInfo *root)
+{
+	return root->parent_root == NULL && root->tuple_fraction > 0 &&
+		   root->tuple_fraction < 1 && root->parse->limitCount == NULL;
+}
+
 /*
  * Returns true if the query level may be a cursor that passes on the rows of
- * one local relation.  Such a cursor can go backwards and serve WHERE CURRENT
- * OF without having asked for either, and our node would take both away.
+ * one local relation.  Such a cursor can serve WHERE CURRENT OF without having
+ * asked for that, and our node would take it away.
  */
 static bool
 may_be_simple_cursor(const PlannerInfo *root)
 {
 	int relid;
 
-	return root->parent_root == NULL && root->tuple_fraction > 0 &&
-		   root->tuple_fraction < 1 && root->parse->limitCount == NULL &&
+	return is_cursor(root) &&
 		   bms_get_singleton_member(root->all_baserels, &relid) &&
 		   root->simple_rel_array[relid]->fdwroutine == NULL;
+}
+
+/*
+ * Returns a cursor's path with its rows stored, if it runs a loop over sorted
+ * rows.  Such a cursor can scroll, and would otherwise send its statements again,
+ * which it may not do after a write.
+ */
+static Path *
+with_rows_stored(Path *path)
+{
+	Path *input =
+		IsA(path, ProjectionPath) ? ((ProjectionPath *) path)->subpath : path;
+
+	if (!is_look_ahead(input) ||
+		!IsA(linitial(((CustomPath *) input)->custom_paths), SortPath))
+		return path;
+
+	input = (Path *) create_material_path(path->parent, path);
+	input->pathtarget = path->pathtarget;
+	input->total_cost = path->total_cost;
+	return input;
 }
 
 /* Adds nodes to the paths of a query level's final relation. */
 void
 add_look_aheads(PlannerInfo *root, RelOptInfo *rel)
 {
-	if (!identifies_rows(root) && !may_be_simple_cursor(root))
-		add_nodes_to_all(root, rel->pathlist);
+	ListCell *cell;
+
+	if (identifies_rows(root) || may_be_simple_cursor(root))
+		return;
+
+	add_nodes_to_all(root, rel->pathlist);
+	foreach(cell, is_cursor(root) ? rel->pathlist : NIL)
+		lfirst(cell) = with_rows_stored(lfirst(cell));
 }

@@ -6,7 +6,8 @@
  * Without a count of distinct values PostgreSQL assumes 200, and every estimate
  * for a look-up or a join by key is then far off. That count is in
  * a column's options. An import may also have put the source's common values
- * and histogram into pg_statistic, where the planner finds them by itself.
+ * and histogram into pg_statistic, which serve only the roles that log in as
+ * the table's owner does; see metadata/distribution.c.
  *
  *-------------------------------------------------------------------------
  */
@@ -20,11 +21,13 @@
 #include "catalog/pg_type.h"
 #include "datatype/timestamp.h"
 #include "metadata/distribution.h"
+#include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "plan/planner.h"
 #include "plan/scan/relation.h"
+#include "utils/acl.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/selfuncs.h"
@@ -39,16 +42,12 @@
 /* Without a histogram, we guess that the times in a column lie within a year. */
 #define TYPICAL_SECONDS_SPANNED ((double) SECS_PER_YEAR)
 
-/*
- * Returns the metadata of a column, or NULL unless it belongs to one of our
- * tables.
- */
-static const ColumnMetadata *
-find_column(const PlannerInfo *root, const RangeTblEntry *entry,
-			AttrNumber attnum)
+/* Returns the query for a range table entry, or NULL unless it is one of our tables. */
+static const SelectQuery *
+find_table(const PlannerInfo *root, const RangeTblEntry *entry)
 {
 	if (entry->rtekind != RTE_RELATION ||
-		entry->relkind != RELKIND_FOREIGN_TABLE || attnum <= 0)
+		entry->relkind != RELKIND_FOREIGN_TABLE)
 		return NULL;
 
 	for (int i = 1; i < root->simple_rel_array_size; i++)
@@ -58,47 +57,85 @@ find_column(const PlannerInfo *root, const RangeTblEntry *entry,
 									  : NULL;
 
 		if (remote != NULL)
-			return &remote->query.from->table->columns[attnum - 1];
+			return &remote->query;
 	}
 	return NULL;
 }
 
-/*
- * Returns true if pg_statistic is to be used for a column. The source's row
- * there repeats the recorded count, unless the user has since set another.
- */
 static bool
-has_stored_statistics(Oid relid, AttrNumber attnum, double recorded)
+has_own_mapping(Oid role, Oid serverid)
 {
-	HeapTuple row = SearchSysCache3(STATRELATTINH, ObjectIdGetDatum(relid),
-									Int16GetDatum(attnum), BoolGetDatum(false));
-	float4 stored;
+	return SearchSysCacheExists2(USERMAPPINGUSERSERVER, ObjectIdGetDatum(role),
+								 ObjectIdGetDatum(serverid));
+}
 
-	if (!HeapTupleIsValid(row))
-		return false;
-	stored = ((Form_pg_statistic) GETSTRUCT(row))->stadistinct;
-	ReleaseSysCache(row);
-	return stored == (float4) recorded || table_is_analyzed(relid);
+/* Returns true if a query's role could read the source as the table's owner does. */
+static bool
+has_owners_login(const SelectQuery *query, Oid relid)
+{
+	Oid role = OidIsValid(query->userid) ? query->userid : GetUserId();
+	Oid serverid = query->server->serverid;
+	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(relid));
+	Oid owner;
+
+	if (!HeapTupleIsValid(tuple))
+		elog(ERROR, "cache lookup failed for relation %u", relid);
+	owner = ((Form_pg_class) GETSTRUCT(tuple))->relowner;
+	ReleaseSysCache(tuple);
+
+	return has_privs_of_role(role, owner) ||
+		   (!has_own_mapping(role, serverid) &&
+			!has_own_mapping(owner, serverid));
+}
+
+/* Returns true if the current user may read each value of a column. */
+static bool
+may_read_column(const RangeTblEntry *entry, AttrNumber attnum)
+{
+	return entry->securityQuals == NIL &&
+		   (pg_class_aclcheck(entry->relid, GetUserId(), ACL_SELECT) ==
+				ACLCHECK_OK ||
+			pg_attribute_aclcheck(entry->relid, attnum, GetUserId(),
+								  ACL_SELECT) == ACLCHECK_OK);
 }
 
 /*
- * Fills in a column's statistics from its metadata. Returns false if there are
- * none, or if pg_statistic has better ones.
+ * Fills in a column's statistics from the source's. Returns false if there are
+ * none, or if ANALYZE has made better ones. The row in pg_statistic repeats the
+ * recorded count of distinct values, and is ignored if the user has set another.
  */
 bool
 supply_source_statistics(PlannerInfo *root, RangeTblEntry *entry,
 						 AttrNumber attnum, VariableStatData *data)
 {
-	const ColumnMetadata *column;
+	const SelectQuery *query = attnum > 0 ? find_table(root, entry) : NULL;
+	double distinct;
+	HeapTuple row;
 
-	column = find_column(root, entry, attnum);
-	if (column == NULL || column->distinct == 0 ||
-		has_stored_statistics(entry->relid, attnum, column->distinct))
+	if (query == NULL)
 		return false;
+	distinct = query->from->table->columns[attnum - 1].distinct;
+	row = SearchSysCacheCopy3(STATRELATTINH, ObjectIdGetDatum(entry->relid),
+							  Int16GetDatum(attnum), BoolGetDatum(false));
+	if (row != NULL && table_is_analyzed(entry->relid))
+	{
+		heap_freetuple(row);
+		return false;
+	}
 
-	data->statsTuple = distinct_count_row(column->distinct);
+	if (row != NULL && has_owners_login(query, entry->relid) &&
+		(distinct == 0 || ((Form_pg_statistic) GETSTRUCT(row))->stadistinct ==
+							  (float4) distinct))
+	{
+		reveal_values(row);
+		data->statsTuple = row;
+		data->acl_ok = may_read_column(entry, attnum);
+	}
+	else if (distinct != 0)
+		data->statsTuple = distinct_count_row(distinct);
+
 	data->freefunc = heap_freetuple;
-	return true;
+	return data->statsTuple != NULL;
 }
 
 static bool

@@ -205,14 +205,19 @@ def test_a_count_that_the_user_sets_comes_first(db, remote):
     assert share(db, "status = 'paid'") == about(0.02)
 
 
-def test_values_are_only_for_those_who_may_read_them(db, remote):
+def test_values_are_only_for_the_owners_login(db, remote):
     create_orders(remote)
     attach(db, remote)
     role = f"stranger_{db.pid}"
-    db.execute(f"BEGIN; CREATE ROLE {role}; GRANT SELECT (id) ON orders TO {role}")
+    db.execute(f"BEGIN; CREATE ROLE {role}; GRANT SELECT ON orders TO {role}")
+    db.execute(f"CREATE USER MAPPING FOR {role} SERVER src")
+    first_tenth = f"id < {ROWS // 10}"
+    assert share(db, first_tenth) == about(0.1)
 
     db.execute(f"SET ROLE {role}")
-    assert db.column("SELECT attname FROM pg_stats WHERE tablename = 'orders'") == ["id"]
+    assert share(db, first_tenth) == about(1 / 3)
+    values = "SELECT concat(most_common_vals, histogram_bounds) FROM pg_stats WHERE tablename = %s"
+    assert set(db.column(values, "orders")) == {""}
     options = "SELECT attfdwoptions::text FROM pg_attribute WHERE attrelid = 'orders'::regclass"
     assert "2024" not in str(db.column(options))
 
