@@ -30,6 +30,9 @@
 /* A source is asked to group only if at most this share of the rows remains. */
 #define MAX_SHARE_OF_GROUPS 0.5
 
+/* Beyond so many keys, the parts of an expression give way to its bare columns. */
+#define MAX_COMPUTED_KEYS 32
+
 /* This is the scan of one part, while its keys are being chosen. */
 typedef struct GroupedScan
 {
@@ -316,13 +319,16 @@ try_group_key(GroupedScan *scan, Node *expr)
  * Returns true, which ends the walk, at a column that it cannot group by.
  */
 static bool
-group_by_inputs(Node *node, void *scan)
+group_by_inputs(Node *node, void *context)
 {
+	GroupedScan *scan = context;
+
 	if (node == NULL || !contain_var_clause(node))
 		return false;
 	if (IsA(node, Var) || IsA(node, PlaceHolderVar))
 		return !equal_means_identical(node) || !try_group_key(scan, node);
-	if (is_divisible_at(node) && equal_means_identical(node) &&
+	if (list_length(scan->remote->query.group_by) < MAX_COMPUTED_KEYS &&
+		is_divisible_at(node) && equal_means_identical(node) &&
 		!may_fail(node) && try_group_key(scan, node))
 		return false;
 	return expression_tree_walker(node, group_by_inputs, scan);

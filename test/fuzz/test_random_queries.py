@@ -95,6 +95,7 @@ def test_random_statements(twins, collation, pytestconfig):
 
 
 @pytest.mark.sources("postgresql")
+@pytest.mark.needs("port")
 @pytest.mark.parametrize("kind", [Generator, StatementGenerator, ReportGenerator])
 def test_random_queries_in_the_sources_locale(new_db, remote, source, kind, pytestconfig):
     seed, count = pytestconfig.option.fuzz_seed, pytestconfig.option.fuzz_queries
