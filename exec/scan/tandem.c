@@ -21,10 +21,10 @@
 #include "exec/scan/pieces.h"
 
 /* A piece must fit into a socket's buffers, and be worth its round trips. */
-#define BLOCKS_PER_PIECE 128
+#define BLOCKS_PER_PIECE 384
 
 /* A table with fewer blocks is read before an assistant has paid for its login. */
-#define MIN_BLOCKS (8 * BLOCKS_PER_PIECE)
+#define MIN_BLOCKS (5 * BLOCKS_PER_PIECE)
 
 struct Tandem
 {

@@ -11,7 +11,7 @@ pytestmark = [
     pytest.mark.needs("sessions"),
 ]
 
-ROWS = 30000
+ROWS = 70000
 ALL = list(range(1, ROWS + 1))
 
 # The scan stops at a row until the advisory lock is free, and then runs a statement.
