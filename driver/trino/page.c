@@ -358,6 +358,11 @@ read_error(Page *page)
 	page->failed = true;
 	driver_fail(&page->error, FAILURE_STATEMENT, "%s", message);
 	page->error.code = (int) code;
+
+	/* Some functions let Java's own arithmetic errors through. */
+	if (strcmp(message, "integer overflow") == 0 ||
+		strcmp(message, "long overflow") == 0)
+		error_name = "NUMERIC_VALUE_OUT_OF_RANGE";
 	for (size_t i = 0; i < lengthof(known_errors); i++)
 	{
 		if (strcmp(known_errors[i].name, error_name) == 0)

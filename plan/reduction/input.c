@@ -98,10 +98,15 @@ groupable_remote(const Path *path)
 		remote->query.from->table->parallel_workers > 0)
 		return NULL;
 
-	/* Under row security, the source would aggregate rows that are to stay hidden. */
+	/*
+	 * Under row security, the source would aggregate rows that are to stay
+	 * hidden. A condition without columns has to be tested before the scan's
+	 * parameters are computed, which only the plain scan's plan does.
+	 */
 	foreach_ptr(JudgedClause, clause, remote->local)
 	{
 		if (remote->query.root->qual_security_level > 0 ||
+			clause->info->pseudoconstant ||
 			contain_subplans((Node *) clause->info->clause))
 			return NULL;
 	}

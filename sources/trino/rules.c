@@ -22,8 +22,9 @@
 /* These would return a NULL that has a key. */
 #define KEY_OF_VALUE "IF($1 IS NOT NULL, $2)"
 
+/* The first argument of fail() is the code of NUMERIC_VALUE_OUT_OF_RANGE. */
 #define CHECKED(sql, out_of_range) \
-	"IF(" out_of_range ", fail('value out of range'), " sql ")"
+	"IF(" out_of_range ", fail(19, 'value out of range'), " sql ")"
 #define OVERFLOWS(sql) \
 	"is_infinite(" sql ") AND is_finite($1) AND is_finite($2)"
 #define UNDERFLOWS "$1 * $2 = 0 AND $1 <> 0 AND $2 <> 0"

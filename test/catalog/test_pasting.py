@@ -159,11 +159,16 @@ def test_read_only_server(db, remote):
         "SELECT federate_upsert('a', 'SELECT 2')",
         "SELECT federate_create_table('src', 'made', 'SELECT 2 AS id')",
         "SELECT federate_execute('src', 'DELETE FROM a')",
-        "SELECT federate_query_json('src', 'DELETE FROM a RETURNING id')",
     ):
         assert db.error(sql).sqlstate in ("25006", "55000"), sql
+
+    # Only a transaction can keep the user's own query from writing.
+    has_transactions = "transactions" in remote.source.capabilities
+    error = db.error("SELECT federate_query_json('src', 'DELETE FROM a RETURNING id')")
+    assert error.sqlstate in (("25006", "55000") if has_transactions else ("0A000",))
     assert db.rows("TABLE a") == [(1,)]
-    assert db.value("SELECT federate_query_json('src', 'SELECT id FROM a')") == {"id": 1}
+    if has_transactions:
+        assert db.value("SELECT federate_query_json('src', 'SELECT id FROM a')") == {"id": 1}
 
 
 @pytest.mark.sources("mariadb", "postgresql", "mariadb_odbc", "postgresql_odbc")

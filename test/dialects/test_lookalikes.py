@@ -27,6 +27,8 @@ FRUIT = Table(
 
 @pytest.mark.sources("mariadb")
 def test_tidb(db, remote):
+    if remote.source.variant_of:
+        pytest.skip("TiDB lacks the settings that this MariaDB needs to have undone")
     read_and_write(db, remote, "tidb")
 
 

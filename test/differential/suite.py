@@ -18,10 +18,10 @@ PUSHES = {
     "doris": {"comparisons", "sorts", "aggregates", "windows", "functions"},
     "duckdb": BASICS | QUERIES | NUMBERS | {"date functions", "full joins"},
     "mysql": BASICS | QUERIES | NUMBERS | {"date functions"},
-    "postgresql": BASICS | QUERIES | NUMBERS | {"date functions", "full joins"},
+    "postgresql": BASICS | QUERIES | NUMBERS | {"date functions", "full joins", "means"},
     "spark": {"comparisons"},
     "sqlite": BASICS | QUERIES - {"dates", "windows"},
-    "trino": BASICS | QUERIES | NUMBERS | {"date functions", "full joins", "means"},
+    "trino": BASICS | QUERIES | NUMBERS | {"date functions", "full joins"},
 }
 PUSHES["mysql57"] = PUSHES["mysql"] - {"windows"}
 # Before 14, extract gives a float, and split_part takes no negative position.

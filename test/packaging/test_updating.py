@@ -125,9 +125,11 @@ def check_catalog_commands(db):
     for server, schema in (("shop", "shop"), ("src", "sales")):
         db.execute(f"ALTER FOREIGN TABLE {schema}.orders DROP image")
         changes = db.rows("SELECT change, column_name, detail FROM federate_refresh(%s)", server)
-        # Version 1.0 did not record what SQLite's columns hold.
-        others = [row[:2] for row in changes if not row[2].startswith(("stored_as", "contents"))]
-        assert others == [("add column", "image")]
+        # Version 1.0 did not record what SQLite's columns hold, and kept the quotes that
+        # quote_all_identifiers puts around a type.
+        known = ("stored_as", "contents", 'type "date" is now date')
+        others = [row[:2] for row in changes if not row[2].startswith(known)]
+        assert others == [("add column", "image")], changes
     db.execute("DROP FOREIGN TABLE large; SELECT federate_detach('shop')")
     assert db.value("SELECT to_regnamespace('shop')") is None
 

@@ -49,6 +49,8 @@ def standby_source(source_kind):
 @pytest.mark.sources("postgresql")
 def test_hot_standby(db, standby_source):
     Contest(db, standby_source.create_database()).attach()
+    # A standby refuses all queries of a role whose default is SERIALIZABLE.
+    standby_source.admin(f"ALTER ROLE {standby_source.user} RESET default_transaction_isolation")
     standby_source.stop()
     (standby_source.server.folder / "data/standby.signal").touch()
     standby_source.start()

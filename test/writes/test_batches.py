@@ -36,6 +36,7 @@ def test_each_joined_row_is_returned_with_its_own_partner(pair):
     pair.write("UPDATE n SET id = id + 10 * (id % 2) WHERE keep(id) RETURNING *")
 
 
+@pytest.mark.needs("transactions")
 def test_after_triggers_and_check_options_see_their_own_rows(pair):
     pair.both("""
         CREATE TABLE seen (n serial, old text, new text);

@@ -15,6 +15,7 @@ def trigger(pair, when, body, level="ROW"):
     """)
 
 
+@pytest.mark.needs("keys")
 def test_a_before_trigger_changes_other_columns(pair):
     body = "IF NEW.id % 2 = 0 THEN NEW.t = 'even'; END IF;"
     trigger(pair, "BEFORE INSERT OR UPDATE", f"{body} RETURN CASE WHEN NEW.id <> 3 THEN NEW END;")

@@ -130,6 +130,7 @@ def refused(pair, sql, sqlstate="0A000", table="n"):
 NEXT_VALUE = "(SELECT v FROM big WHERE big.id = p.id + 1)"
 
 
+@pytest.mark.needs("transactions")
 def test_a_stable_function_sees_none_of_its_statements_rows(pair):
     add_picks(pair)
     pair.foreign.execute("ALTER FOREIGN TABLE n OPTIONS (batch_size '2')")
@@ -254,6 +255,7 @@ def test_a_remote_view_of_the_written_table(pair):
     pair.write(f"{BUMP} SELECT (SELECT max(v) FROM nv WHERE nv.id <= u.id) FROM u")
 
 
+@pytest.mark.needs("transactions")
 def test_passthrough_is_a_write_like_any_other(pair):
     db = pair.foreign
     empty = "federate_execute('src', 'DELETE FROM n')"
@@ -279,6 +281,7 @@ def test_an_update_does_not_see_what_its_statement_trigger_wrote(pair):
 
 
 @pytest.mark.parametrize("statement", ["UPDATE n SET v = v + 1", "DELETE FROM n"])
+@pytest.mark.needs("transactions")
 def test_a_trigger_that_changes_another_row_of_the_statement(pair, statement):
     function(
         pair,
@@ -294,6 +297,7 @@ def test_a_trigger_that_changes_another_row_of_the_statement(pair, statement):
     assert pair.write(f"{statement} WHERE id < 4") == 3
 
 
+@pytest.mark.needs("transactions")
 def test_a_function_that_changes_another_row_of_the_statement(pair):
     function(pair, "touch() RETURNS int", "UPDATE n SET v = v + 1 WHERE id = 4; RETURN 0")
     for statement in ("UPDATE n SET v = touch()", "DELETE FROM n WHERE touch() = 0"):
@@ -312,6 +316,7 @@ def test_a_declared_cursor_does_not_see_a_cascade(declare, db):
     db.execute("ROLLBACK")
 
 
+@pytest.mark.needs("transactions")
 def test_a_statement_trigger_that_changes_a_row_of_the_statement(pair):
     function(pair, "touch() RETURNS trigger", "UPDATE n SET v = v + 1 WHERE id = 4; RETURN NULL")
     pair.both("CREATE TRIGGER touch BEFORE DELETE ON n EXECUTE FUNCTION touch()")
@@ -339,6 +344,7 @@ def test_two_parts_of_a_with_change_a_row_once(pair):
 
 @pytest.mark.parametrize("rest", ["ORDER BY id", "WHERE id < 90 ORDER BY id LIMIT 50"])
 @pytest.mark.parametrize("lock", ["UPDATE", "SHARE"])
+@pytest.mark.needs("transactions")
 def test_a_locking_cursor_skips_rows_that_have_changed_since(pair, rest, lock):
     pair.add(Table("big", {"id": "integer", "v": "integer"}, [(i, i) for i in range(99)], ("id",)))
     pair.both(f"BEGIN; DECLARE c CURSOR FOR SELECT id FROM big {rest} FOR {lock}")
