@@ -162,13 +162,12 @@ def test_read_only_server(db, remote):
     ):
         assert db.error(sql).sqlstate in ("25006", "55000"), sql
 
-    # Only a transaction can keep the user's own query from writing.
+    # A source without transactions never returns rows from a write.
     has_transactions = "transactions" in remote.source.capabilities
     error = db.error("SELECT federate_query_json('src', 'DELETE FROM a RETURNING id')")
     assert error.sqlstate in (("25006", "55000") if has_transactions else ("0A000",))
     assert db.rows("TABLE a") == [(1,)]
-    if has_transactions:
-        assert db.value("SELECT federate_query_json('src', 'SELECT id FROM a')") == {"id": 1}
+    assert db.value("SELECT federate_query_json('src', 'SELECT id FROM a')") == {"id": 1}
 
 
 @pytest.mark.sources("mariadb", "postgresql", "mariadb_odbc", "postgresql_odbc")
