@@ -161,6 +161,8 @@ typedef enum Flaw
 	FLAW_ORDER_BY_INPUTS,
 	/* HAVING is an error without GROUP BY. */
 	FLAW_HAVING_NEEDS_GROUP_BY,
+	/* A sum of floats that begins with NULL takes in a value of another group. */
+	FLAW_SUMS_STRAY_FLOATS,
 	/* The type numeric has no infinities. */
 	FLAW_FINITE_NUMERICS
 } Flaw;

@@ -466,6 +466,10 @@ sum_of(Scope *scope, const Aggregate *aggregate, RemoteExpr *arg)
 		return NULL;
 
 	range = arg->range;
+	if ((range.class & CLASSES_FLOAT) &&
+		has_flaw(scope->translation->product, FLAW_SUMS_STRAY_FLOATS))
+		return refuse(scope,
+					  "this release of the source may sum floats wrongly");
 	if (range.class == CLASS_DECIMAL && most_digits > 0 &&
 		range.size > most_digits)
 		return refuse(scope,

@@ -4,6 +4,7 @@ import pytest
 
 from differential.suite import lines
 from differential.tables import AWKWARD
+from support.source import Table
 
 ORDERED = [column for column in AWKWARD if column not in ("ok", "y")]
 CALLS = [
@@ -109,3 +110,9 @@ def test_keys_that_are_the_same_for_all_rows(suite):
     ]
     suite.same(queries, whole=["aggregates"])
     suite.same(["SELECT generate_series(1, 2), count(*) FROM n GROUP BY 1"])
+
+
+def test_sum_of_floats_whose_group_begins_with_null(twins):
+    rows = [(1, "a", 1.0), (2, "b", None), (3, "a", 2.0), (4, "b", 4.0), (5, "c", None)]
+    twins.add(Table("floats", {"id": "integer", "t": "text", "f": "double precision"}, rows))
+    twins.check("SELECT t, sum(f), avg(f) FROM floats GROUP BY t")

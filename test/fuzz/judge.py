@@ -9,6 +9,10 @@ from support.twins import Failure, difference
 
 OVERFLOWS = {"22003", "22008"}
 
+# Before release 14, a numeric cannot be infinite.
+OLD_POSTGRESQL = ("postgresql96", "postgresql11", "postgresql13")
+UNFIT_NUMERIC = "parameter of type numeric cannot be sent"
+
 # With these, the plan decides whether an expression that fails is evaluated at all.
 # A minimum or a maximum may be found as the first of the sorted rows.
 MAY_SKIP = re.compile(
@@ -62,6 +66,8 @@ class Judge:
             refused[1] == "ctid" and self.twins.remote.source.family == "postgresql"
         ):
             return self._pass("no such system column")
+        if UNFIT_NUMERIC in actual.message and self.twins.remote.source.name in OLD_POSTGRESQL:
+            return self._pass("source error only")
         if not difference(expected, actual, ordered=False):
             return self._pass("both fail")
         return Fault(f"error {actual.sqlstate}", actual.message)
