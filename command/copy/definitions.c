@@ -21,6 +21,7 @@
 #include "commands/defrem.h"
 #include "common/hashfn.h"
 #include "executor/spi.h"
+#include "mb/pg_wchar.h"
 #include "utils/formatting.h"
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
@@ -601,6 +602,14 @@ labels_constraint_name(const CopyColumn *column)
 	return makeObjectName(column->name, NULL, "labels");
 }
 
+static bool
+has_four_byte_character(const char *text)
+{
+	while (*text != '\0' && pg_mblen(text) < MAX_MULTIBYTE_CHAR_LEN)
+		text += pg_mblen(text);
+	return *text != '\0';
+}
+
 /* Writes the check that keeps a column to the labels of an enum or a set. */
 static char *
 write_labels(Carrier *carrier)
@@ -619,8 +628,12 @@ write_labels(Carrier *carrier)
 					: json_elements(json_parse(type->sql), "labels"))
 		literals = lappend(literals, quote_literal_cstr(label));
 
-	/* Such a type shows each character of four bytes as a question mark. */
-	if (catalog->parse_labels != NULL && strchr(type->sql, '?') != NULL)
+	/*
+	 * Such a type may show each character of four bytes as a question mark,
+	 * unless we can see one in it.
+	 */
+	if (catalog->parse_labels != NULL && strchr(type->sql, '?') != NULL &&
+		!has_four_byte_character(type->sql))
 		column = psprintf("regexp_replace(%s, %s, '?', 'g')", column,
 						  quote_literal_cstr("[\\U00010000-\\U0010FFFF]"));
 
