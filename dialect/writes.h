@@ -87,7 +87,8 @@ typedef struct EagerLocks
 {
 	const char *for_update;
 	const char *for_share;
-	int since; /* the first Product.version that has them */
+	int since;		  /* the first Product.version that has them */
+	bool cannot_skip; /* SKIP LOCKED would act only after a limit */
 } EagerLocks;
 
 typedef struct WriteRules

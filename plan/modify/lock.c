@@ -41,7 +41,8 @@ eager_lock(const TableMetadata *table, bool is_shared, LockWaitPolicy policy)
 	const char *word = policy == LockWaitSkip ? "SKIP LOCKED" : "NOWAIT";
 
 	if (rules == NULL || rules->eager_locks.for_update == NULL ||
-		table->product.version < rules->eager_locks.since)
+		table->product.version < rules->eager_locks.since ||
+		(policy == LockWaitSkip && rules->eager_locks.cannot_skip))
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("%s is not supported for foreign table \"%s\"", word,
 					   table->local_name));

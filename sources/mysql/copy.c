@@ -11,20 +11,8 @@
  */
 #include "postgres.h"
 
-#include "sources/mysql/mysql.h"
+#include "sources/mysql/copy.h"
 #include "utils/pg_crc.h"
-
-#define INDEXES(condition) \
-	"SELECT table_name, CASE WHEN index_name = 'PRIMARY' THEN 'primary key' " \
-	"WHEN index_type = 'FULLTEXT' THEN 'full-text index' " \
-	"WHEN index_type IN ('SPATIAL', 'VECTOR') " \
-	"THEN CONCAT(LOWER(index_type), ' index') " \
-	"WHEN non_unique = 0 THEN 'unique key' ELSE 'index' END, " \
-	"IF(index_name = 'PRIMARY', '0', index_name), column_name, " \
-	"IF(collation = 'D', 'DESC', 'ASC'), sub_part, NULL, NULL, NULL, " \
-	"COALESCE(/*!80013 expression, */ NULL) " \
-	"FROM information_schema.statistics WHERE table_schema = $1 " \
-	"AND " condition " ORDER BY seq_in_index, index_name"
 
 /*
  * MariaDB appends the end of a row's life to each unique key of a table that
@@ -45,11 +33,6 @@
 	"ORDER BY ordinal_position, constraint_name"
 
 /* clang-format off */
-#define OF_COLUMNS(kind, sql, text, condition) \
-	"SELECT table_name, " kind ", column_name, column_name, NULL, NULL, " \
-	"NULL, NULL, " sql ", " text " FROM information_schema.columns " \
-	"WHERE table_schema = $1 AND " condition " ORDER BY ordinal_position"
-
 /*
  * A constant instant is shown in the session's zone, and we want it in UTC. A
  * question mark may stand for a character that the catalog cannot show.
@@ -75,25 +58,11 @@
 	"AND column_default LIKE '0x%' THEN column_default " \
 	"ELSE QUOTE(column_default) END"
 
-#define NAMED(table, kind, name, text, from) \
-	"SELECT " table ", " kind ", " name ", NULL, NULL, NULL, NULL, NULL, " \
-	"NULL, " text " FROM information_schema." from
-
 #define OTHER_DEFINITIONS \
 	FOREIGN_KEYS, \
 	OF_COLUMNS("data_type", "column_type", "column_type", \
 			   "data_type IN ('enum', 'set')"), \
-	OF_COLUMNS("'on update'", "NULL", "extra", "extra LIKE '%on update%'"), \
-	OF_COLUMNS("'generated column'", "NULL", "generation_expression", \
-			   "generation_expression <> ''"), \
-	NAMED("table_name", "'view'", "table_name", "view_definition", \
-		  "views WHERE table_schema = $1"), \
-	NAMED("event_object_table", "'trigger'", "trigger_name", \
-		  "CONCAT_WS(' ', action_timing, event_manipulation, " \
-		  "'FOR EACH ROW', action_statement)", \
-		  "triggers WHERE event_object_schema = $1"), \
-	NAMED("NULL", "LOWER(routine_type)", "routine_name", \
-		  "routine_definition", "routines WHERE routine_schema = $1"), \
+	PROGRAMMED_DEFINITIONS, \
 	NAMED("NULL", "'event'", "event_name", "event_definition", \
 		  "events WHERE event_schema = $1"), \
 	NAMED("NULL", "'sequence'", "table_name", "NULL", \
@@ -116,7 +85,7 @@ static const char *const mariadb_definitions[] = {
 };
 /* clang-format on */
 
-static const DefaultRule defaults[] = {
+const DefaultRule mysql_defaults[] = {
 	{"current_timestamp", CLASSES_DATED, "CURRENT_TIMESTAMP"},
 	{"now", CLASSES_DATED, "CURRENT_TIMESTAMP"},
 	{"curdate", CLASSES_DATED, "CURRENT_DATE"},
@@ -157,19 +126,19 @@ hash_key(const char *text, size_t length)
 	}
 
 /* SHA-1 is the fastest of these hashes, but MySQL has deprecated it. */
-static const ChecksumRules mysql_checksums = CHECKSUM_RULES("SHA2(", ", 256)");
+const ChecksumRules mysql_checksums = CHECKSUM_RULES("SHA2(", ", 256)");
 static const ChecksumRules mariadb_checksums = CHECKSUM_RULES("SHA1(", ")");
 
 const CopyRules mysql_copy = {
 	.definitions = mysql_definitions,
 	.show_table = "SHOW CREATE TABLE $1",
-	.defaults = defaults,
+	.defaults = mysql_defaults,
 	.checksums = &mysql_checksums,
 };
 
 const CopyRules mariadb_copy = {
 	.definitions = mariadb_definitions,
 	.show_table = "SHOW CREATE TABLE $1",
-	.defaults = defaults,
+	.defaults = mysql_defaults,
 	.checksums = &mariadb_checksums,
 };

@@ -10,6 +10,8 @@
 #include "catalog/pg_type.h"
 #include "dialect/dialect.h"
 #include "sources/mysql/mysql.h"
+#include "sources/mysql/writes.h"
+#include "sources/oceanbase/oceanbase.h"
 
 /*
  * By default a statement is ended after ten seconds.  The timeouts are in
@@ -52,10 +54,26 @@ static const Rule oceanbase_rules[] = {
 	{OP_NONE},
 };
 
-/* The timeout is in microseconds. */
+/*
+ * In a waiter's row of the view, id2 is the session that holds the lock.  The
+ * timeout is in microseconds.
+ */
 static const TransactionRules oceanbase_transactions = {
+	.describe_session =
+		"SELECT CONCAT_WS(' ', CONNECTION_ID(), CRC32(@@server_uuid))",
+	.list_waits = "SELECT CONCAT(session_id, ' ', id2) "
+				  "FROM oceanbase.V$OB_LOCKS WHERE block = 1",
 	.lock_timeout = {"SET ob_trx_lock_timeout = $1 * 1000",
 					 "SET ob_trx_lock_timeout = DEFAULT", 1},
+};
+
+/* All its row locks are exclusive, also those of LOCK IN SHARE MODE. */
+static const WriteRules oceanbase_writes = {
+	MYSQL_WRITES,
+	.column_defaults =
+		COLUMN_DEFAULTS("IF(" MAY_BE_EXPRESSION ", NULL, " QUOTED_DEFAULT ")"),
+	.identity_step = "SELECT @@auto_increment_increment",
+	.eager_locks = {"FOR UPDATE $1", "FOR UPDATE $1", .cannot_skip = true},
 };
 
 const Dialect oceanbase_dialect = {
@@ -72,9 +90,11 @@ const Dialect oceanbase_dialect = {
 	.zones = &mysql_plain_zones,
 	.transactions = &oceanbase_transactions,
 	.catalog = &mysql_catalog,
-	.writes = &mysql_writes,
+	.writes = &oceanbase_writes,
+	.copy = &oceanbase_copy,
 	.types = oceanbase_types,
 	.rules = oceanbase_rules,
+	.map_column = mysql_map_column,
 	.fit_literal = mysql_fit_literal,
 	.bare_gaps = mysql_bare_gaps,
 	.finds_prefixes = mysql_finds_prefixes,

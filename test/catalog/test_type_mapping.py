@@ -54,7 +54,10 @@ def test_uuids(db, remote, declared, spell):
     query = f"SELECT * FROM t WHERE id = '{ids[8]}'"
     assert db.rows(query) == [(ids[8], 9)]
     (statement,) = db.explain(query).remote_sql
-    assert "const" in remote.execute(f"EXPLAIN {statement}")[0]
+    if remote.source.is_named("oceanbase"):
+        assert "TABLE GET" in str(remote.execute(f"EXPLAIN FORMAT = JSON {statement}"))
+    else:
+        assert "const" in remote.execute(f"EXPLAIN {statement}")[0]
     assert db.value("SELECT count(*) FROM t a JOIN t b USING (id)") == len(ids)
     assert db.column("SELECT id FROM t ORDER BY id DESC LIMIT 2") == ids[:-3:-1]
     assert db.execute("UPDATE t SET n = random() * 0 WHERE n < 4").rowcount == 3

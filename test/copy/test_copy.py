@@ -193,6 +193,24 @@ def test_labels_that_the_catalog_cannot_show(db, copied):
         assert db.error(f"UPDATE copy.t SET {change}").sqlstate == "23514"
 
 
+@pytest.mark.sources("oceanbase")
+def test_catalog_that_neither_escapes_nor_marks_expressions(db, copied):
+    copied.at_source(
+        r"""CREATE TABLE t (id int PRIMARY KEY, u varchar(36) DEFAULT (uuid()),
+               d date DEFAULT (curdate()), b binary(3) DEFAULT x'00ff',
+               h varbinary(4) DEFAULT '0x41', t timestamp NULL DEFAULT '2020-01-01 00:00:00',
+               e enum('', 'a\'\'b', 'c\\n', 'd\')') DEFAULT 'c\\n',
+               CONSTRAINT small CHECK (id < 9), CHECK (id < 0) NOT ENFORCED)""",
+        "INSERT INTO t (id) VALUES (1)",
+    )
+    assert set(copied.copy()) == {("t", "default", "u")}
+    db.execute("INSERT INTO copy.t (id) VALUES (2)")
+    assert db.rows("SELECT count(d) FROM copy.t GROUP BY b, h, t, e") == [(2,)]
+    for label in ("", "a''b", "d')"):
+        db.execute("UPDATE copy.t SET e = %s", label)
+    assert db.error("UPDATE copy.t SET id = id + 8").sqlstate == "23514"
+
+
 @pytest.mark.sources("sqlite")
 def test_bare_defaults_of_text(db, copied):
     copied.at_source(

@@ -14,6 +14,9 @@ def row_waits(source):
     """How many sessions wait for a lock at the source. SQLite cannot tell."""
     if source.family == "postgresql":
         return source.admin("SELECT count(*) FROM pg_locks WHERE NOT granted")[0][0]
+    if source.is_named("oceanbase"):
+        waiters = "SELECT count(DISTINCT session_id) FROM oceanbase.V$OB_LOCKS WHERE block = 1"
+        return source.admin(waiters)[0][0]
     if source.family == "mysql":
         return int(source.admin("SHOW GLOBAL STATUS LIKE 'Innodb_row_lock_current_waits'")[0][1])
     return 0

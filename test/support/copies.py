@@ -1,5 +1,7 @@
 """Making, syncing and checking a copy, and a schema with every kind of thing to copy."""
 
+import re
+
 from support.catalog import foreign_tables
 from support.session import identifier
 
@@ -122,7 +124,10 @@ class Copied:
             self.remote.execute(statement)
 
     def create_shop(self):
-        self.at_source(*SHOPS[self.family], *SHARED)
+        shop = SHOPS[self.family]
+        if "charsets" not in self.remote.source.capabilities:
+            shop = [re.sub(r" CHARACTER SET \w+", "", statement) for statement in shop]
+        self.at_source(*shop, *SHARED)
 
     def attach(self, import_options=None, **options):
         self.remote.create_server(self.db, **options)

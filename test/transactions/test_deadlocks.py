@@ -18,8 +18,8 @@ LOCAL = "UPDATE here SET v = v + 1"
 
 @pytest.fixture
 def sees_waits(source):
-    """It takes PROCESS to see the waits, and on MySQL also the performance schema."""
-    if source.family != "mysql":
+    """It takes PROCESS to see InnoDB's waits, and on MySQL also the performance schema."""
+    if "engines" not in source.capabilities:
         yield
         return
     source.admin("GRANT PROCESS ON *.* TO %s@'%%'", source.user)

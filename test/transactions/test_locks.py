@@ -113,3 +113,13 @@ def test_nowait(contest):
     db = contest.attach()
     contest.session(f"BEGIN; {TAKE}")
     assert outcome(db, "SELECT FROM n WHERE id = 1 FOR UPDATE NOWAIT") == "55P03"
+
+
+@pytest.mark.sources("oceanbase")
+def test_nowait_without_skip_locked(contest):
+    db = contest.attach()
+    contest.session(f"BEGIN; {TAKE}")
+    for strength in ("UPDATE", "SHARE"):
+        assert outcome(db, f"SELECT FROM n WHERE id = 1 FOR {strength} NOWAIT") == "55P03"
+        assert outcome(db, f"SELECT FROM n WHERE id = 2 FOR {strength} NOWAIT") == 1
+    assert outcome(db, "SELECT FROM n LIMIT 1 FOR UPDATE SKIP LOCKED") == "0A000"

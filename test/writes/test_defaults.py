@@ -164,3 +164,10 @@ def test_a_trigger_that_uses_the_whole_row_sees_the_defaults(t):
     before(t, "INSERT", "PERFORM 'new'; /* the new row */ RETURN coalesce(NEW, OLD)")
     t.execute("COPY t (id) FROM PROGRAM 'echo 12'")
     assert rows(t, 11) == [(11, 42, "x"), (12, 42, "x")]
+
+
+@pytest.mark.sources("mysql")
+def test_an_expression_is_not_taken_for_a_constant(declare, db):
+    declare("t", "id int PRIMARY KEY, s varchar(36) DEFAULT (uuid())")
+    before(db, "INSERT", "PERFORM NEW.s")
+    assert db.error("INSERT INTO t (id) VALUES (1)").sqlstate == "0A000"

@@ -20,6 +20,8 @@ class OceanBase(MariaDB):
         self.port = sandbox.free_port()
         self.start()
         self.admin("SET GLOBAL time_zone = '+05:30'")
+        # With this edition's default, it takes half a minute to find a deadlock.
+        self.admin("ALTER SYSTEM SET _lcl_op_interval = '30ms'")
         self.admin("CREATE USER %s@'%%' IDENTIFIED BY %s", self.user, self.password)
         self.admin("GRANT ALL ON `%%`.* TO %s@'%%'", self.user)
 
