@@ -10,10 +10,7 @@ from support.proxy import Proxy
 from support.sandbox import wait_until
 from support.source import Remote, Table
 
-# The sources that can prepare transactions, as a test's mark names them.
-PREPARING = ("mariadb", "mariadb_odbc", "mysql", "postgresql", "postgresql_odbc")
-
-# What the wrapper sends at each step, on any of them.
+# What the wrapper sends at each step, on any source that can prepare transactions.
 PREPARE = "PREPARE TRANSACTION '|XA PREPARE '"
 COMMIT_PREPARED = "COMMIT PREPARED '|XA COMMIT '[^']*'(?! ONE)"
 ROLLBACK_PREPARED = "ROLLBACK PREPARED '|XA ROLLBACK 'federate"

@@ -17,6 +17,7 @@ CAPABILITIES = {
     "sleep": "has a query that takes as long as asked",
     "transactions": "rolls back writes",
     "savepoints": "rolls back part of a transaction",
+    "two_phase": "can prepare a transaction",
     "streaming": "sends a result that the driver need not hold whole",
     "keys": "has primary keys, unique indexes and NOT NULL",
     "conflicts": "also tells which rows ON CONFLICT DO NOTHING must skip",

@@ -7,12 +7,13 @@ import time
 import pytest
 
 from support import registry
-from support.bank import COMMIT, COMMIT_PREPARED, PREPARE, PREPARING, Bank, outcome, preparing
+from support.bank import COMMIT, COMMIT_PREPARED, PREPARE, Bank, outcome, preparing
 from support.linked import in_background
 from support.sandbox import wait_until
 from support.sources.postgresql import PostgreSQL
 
-on_preparing_sources = pytest.mark.sources(*PREPARING)
+on_preparing_sources = pytest.mark.needs("two_phase")
+on_servers = pytest.mark.sources("mysql", "postgresql")
 on_postgresql = pytest.mark.sources("postgresql")
 at_either_end = pytest.mark.parametrize("at", ["request", "answer"])
 
@@ -172,7 +173,7 @@ def test_statement_waits_for_recovery_while_others_commit(bank, source):
     assert read.result() == [1, 2]
 
 
-@pytest.mark.sources(*PREPARING, "sqlite")
+@pytest.mark.sources("mysql", "postgresql", "sqlite")
 @pytest.mark.parametrize("atomic_commit", ["auto", "off"])
 def test_moved_rows_are_in_one_table_whenever_the_move_is_canceled(bank, source, atomic_commit):
     count = 30
@@ -252,7 +253,8 @@ def test_passthrough_sql_with_a_temporary_table(bank, source):
     bank.check(1)
 
 
-@pytest.mark.sources("mariadb", "mariadb_odbc", "mysql")
+@pytest.mark.sources("mysql")
+@on_preparing_sources
 def test_procedure_that_commits(bank, source):
     a = bank.add(source, "a")
     a.remote.execute(
@@ -319,7 +321,7 @@ def test_lost_commit_is_learned_from_postgresql(bank, source, at, how):
     bank.check(*[1] * (at == "answer"))
 
 
-@on_preparing_sources
+@on_servers
 def test_lost_commit_of_a_source_that_did_not_prepare(bank, source):
     a = bank.add(source, "a", atomic_commit="off")
     bank.begin(1)
@@ -332,7 +334,7 @@ def test_lost_commit_of_a_source_that_did_not_prepare(bank, source):
     assert not a.proxy.has_seen(PREPARE)
 
 
-@on_preparing_sources
+@on_servers
 @pytest.mark.parametrize("how", ["cancel", "terminate"])
 def test_interrupt_does_not_split_a_commit_without_prepare(bank, source, how):
     a = bank.add(source, "a", atomic_commit="off")
@@ -371,7 +373,7 @@ def test_require_is_met(bank, source):
     bank.check(1)
 
 
-@pytest.mark.sources("sqlite")
+@pytest.mark.sources("sqlite", "oceanbase")
 def test_require_on_a_kind_that_cannot_prepare(bank, source):
     bank.add(source, "a", atomic_commit="require")
     check_second_writer_is_refused(bank, "of its kind")

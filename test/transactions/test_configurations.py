@@ -17,7 +17,7 @@ def statement_log(source_kind):
     source.stop()
 
 
-@pytest.mark.sources("mysql")
+@pytest.mark.needs("engines")
 def test_statement_log(db, statement_log):
     """InnoDB refuses to write at READ COMMITTED under binlog_format = STATEMENT."""
     assert statement_log.admin("SELECT @@log_bin, @@binlog_format") == [(1, "STATEMENT")]

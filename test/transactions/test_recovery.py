@@ -11,7 +11,6 @@ from support.bank import (
     COMMIT_PREPARED,
     LIST_PREPARED,
     PREPARE,
-    PREPARING,
     Bank,
     preparing,
 )
@@ -19,7 +18,7 @@ from support.postgres import Postgres
 from support.sandbox import wait_until
 from support.session import options_clause
 
-pytestmark = pytest.mark.sources(*PREPARING)
+pytestmark = pytest.mark.needs("two_phase")
 
 # For what does not depend on the driver.
 on_one_source = pytest.mark.sources("libpq")

@@ -227,7 +227,8 @@ def postgres():
     server.stop()
 
 
-@pytest.mark.sources("mariadb", "mariadb_odbc", "mysql")
+@pytest.mark.sources("mysql")
+@pytest.mark.needs("two_phase")
 def test_transfers(postgres, db, source):
     """The second source is PostgreSQL, through ODBC if the first is."""
     other = registry.running("postgresql_odbc" if source.driver == "odbc" else "postgresql")

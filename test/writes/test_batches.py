@@ -92,11 +92,13 @@ def test_a_batch_with_conflicts_hides_no_other_error(declare, db):
 
 
 @pytest.mark.sources("mariadb", "mysql", "postgresql")
-def test_300_rows_take_a_few_statements(pair):
+def test_300_rows_take_a_few_statements(pair, source):
+    # OceanBase does not warn of the conflicts that it ignores, so each row is tried by itself.
+    for_conflicts = 304 if source.is_named("oceanbase") else 4
     pair.add(Table("m", {"id": "integer", "v": "integer", "t": "varchar(8)"}, key=("id",)))
     for sql, most in {
         f"INSERT INTO m {ROWS} RETURNING *": 2,
         "UPDATE m SET v = id + 1 WHERE keep(id) RETURNING *": 2,
-        "INSERT INTO m SELECT generate_series(1, 600, 2) ON CONFLICT DO NOTHING": 4,
+        "INSERT INTO m SELECT generate_series(1, 600, 2) ON CONFLICT DO NOTHING": for_conflicts,
     }.items():
         assert pair.statements(sql) <= most, sql

@@ -29,7 +29,8 @@ class MariaDB(Source):
     family = "mysql"
     driver = "mysql"
     scheme = "mysql"
-    capabilities = ROW_STORE | SERVER | {"table_locks", "skip_locked", "engines", "charsets"}
+    capabilities = ROW_STORE | SERVER | {"table_locks", "skip_locked", "two_phase"}
+    capabilities |= {"engines", "charsets"}
     types = {
         "numeric": "decimal{}",
         "real": "float",

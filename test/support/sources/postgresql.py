@@ -9,7 +9,7 @@ class PostgreSQL(Source):
     family = "postgresql"
     driver = "libpq"
     scheme = "postgresql"
-    capabilities = ROW_STORE | SERVER | {"table_locks", "skip_locked", "icu"}
+    capabilities = ROW_STORE | SERVER | {"table_locks", "skip_locked", "icu", "two_phase"}
 
     # Swedish puts å, ä and ö after z, unlike both of the local collations.
     collation = "sv_SE.UTF-8"
