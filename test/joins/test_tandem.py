@@ -32,6 +32,10 @@ def large(remote, db):
     remote.create_server(db)
     remote.import_schema(db)
     db.execute(f"ALTER FOREIGN TABLE t OPTIONS (SET row_estimate '5000000'); {PAUSE}")
+
+    # One quick answer shows that the source is near, which a slow login leaves in doubt.
+    for _ in range(30):
+        db.execute("TABLE log")
     return db
 
 
@@ -103,7 +107,6 @@ def test_an_error_ends_the_second_session(large):
 
 
 def test_losing_the_second_session_is_an_error(large, remote):
-    large.execute("TABLE log")
     (own,) = remote.sessions()
 
     def kill_assistant():
