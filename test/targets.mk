@@ -40,18 +40,37 @@ test-http-arrow:
 	@test/tools/install-packages test-http-arrow
 	$(PYTEST) -n $(JOBS) --sources=clickhouse,chdb,duckdb,flightsql $(HTTP_ARROW_TESTS)
 
-test-all:
+# The parts can run side by side, with make -j.  The longest comes first.
+VERSION_PARTS = $(OTHER_VERSIONS:%=test-postgresql-%)
+PARTS = test-sources test-unknown test-hive test-releases test-pooled test-doris $(VERSION_PARTS)
+.PHONY: test-all-packages $(PARTS)
+
+test-all: $(PARTS)
+$(PARTS): test-all-packages
+
+test-all-packages:
 	@test/tools/install-packages test-all
+
+test-sources:
 	$(PYTEST) --sources=all --slow
+
+test-unknown:
 	$(PYTEST) --sources=unknown $(UNKNOWN_TESTS)
+
+test-hive:
 	$(PYTEST) --sources=hive -k 'not en_US' $(HIVE_TESTS)
+
+test-releases:
 	$(PYTEST) --sources=releases test/differential test/fuzz
+
+test-pooled:
 	$(PYTEST) --sources=pooled
+
+test-doris:
 	$(PYTEST) --sources=doris_stand_ins
-	for version in $(OTHER_VERSIONS); do \
-		pg_config=$$($(TEST_PYTHON) -m tools.pg_config $$version) && \
-		$(MAKE) test PG_CONFIG="$$pg_config" || exit; \
-	done
+
+$(VERSION_PARTS): test-postgresql-%:
+	pg_config=$$($(TEST_PYTHON) -m tools.pg_config $*) && $(MAKE) test PG_CONFIG="$$pg_config"
 
 test-sanitizers: test-packages
 	SANITIZE=address,undefined $(PYTEST) --sources=$(SOURCES)
