@@ -104,12 +104,12 @@ plan_look_ahead(PlannerInfo *root, RelOptInfo *rel, CustomPath *path,
 				List *tlist, List *clauses, List *children)
 {
 	CustomScan *plan = makeNode(CustomScan);
-	const Path *child = linitial(path->custom_paths);
+	const Path *original = linitial(path->custom_private);
 
-	foreach_node(RestrictInfo, info, IsA(child, ForeignPath) ? clauses : NIL)
-		plan->custom_private =
-			lappend(plan->custom_private,
-					makeString(pstrdup(local_clause_of(child, info)->reason)));
+	foreach_node(RestrictInfo, info, IsA(original, ForeignPath) ? clauses : NIL)
+		plan->custom_private = lappend(
+			plan->custom_private,
+			makeString(pstrdup(local_clause_of(original, info)->reason)));
 	if (ExecSupportsBackwardScan(linitial(children)))
 		plan->flags = CUSTOMPATH_SUPPORT_BACKWARD_SCAN;
 
@@ -147,6 +147,7 @@ look_ahead_path(const Path *original, Path *child, List *conditions)
 	path->path.type = T_CustomPath;
 	path->path.pathtype = T_CustomScan;
 	path->path.parent = with_conditions(original->parent, conditions);
+	path->custom_private = list_make1((Path *) original);
 	path->path.parallel_aware = false;
 	path->custom_paths = list_make1(child);
 	path->methods = &methods;
@@ -262,6 +263,61 @@ are_columns(List *exprs)
 	return true;
 }
 
+/* Returns a path's target with the columns that some conditions need, or NULL. */
+static PathTarget *
+target_for_conditions(const Path *path, List *conditions)
+{
+	PathTarget *target = copy_pathtarget(path->pathtarget);
+
+	add_new_columns_to_pathtarget(
+		target,
+		pull_var_clause((Node *) extract_actual_clauses(conditions, false),
+						PVC_INCLUDE_PLACEHOLDERS));
+	return are_columns(target->exprs) ? target : NULL;
+}
+
+/*
+ * Moves the loops among the local conditions of a join that is sent to a node
+ * above it.  Rechecks of locked rows and row security need them where they are.
+ */
+static Path *
+with_join_conditions_above(PlannerInfo *root, ForeignPath *path)
+{
+	RemoteRel *remote = remote_rel_copy(linitial(path->fdw_private));
+	List *kept = NIL;
+	List *moved = NIL;
+	bool has_any_loop = false;
+	ForeignPath *join;
+
+	if (remote->is_reduced || path->path.param_info != NULL ||
+		root->rowMarks != NIL || root->qual_security_level > 0)
+		return &path->path;
+
+	foreach_ptr(JudgedClause, clause, remote->local)
+	{
+		Node *test = (Node *) clause->info->clause;
+
+		if (clause->fidelity == FIDELITY_NONE && contain_subplans(test))
+		{
+			moved = lappend(moved, clause->info);
+			has_any_loop |= has_loop(test, root);
+		}
+		else
+			kept = lappend(kept, clause);
+	}
+	if (!has_any_loop)
+		return &path->path;
+
+	join = makeNode(ForeignPath);
+	*join = *path;
+	remote->local = kept;
+	join->fdw_private = list_make1(remote);
+	join->path.pathtarget = target_for_conditions(&path->path, moved);
+	return join->path.pathtarget != NULL
+			   ? look_ahead_path(&path->path, &join->path, moved)
+			   : &path->path;
+}
+
 /*
  * Moves the loops among a scan's conditions to a node above it.  The scan must
  * compute nothing, since it then returns rows that fail them.
@@ -274,14 +330,10 @@ with_conditions_above(PlannerInfo *root, Path *path)
 	PathTarget *target;
 	Path *scan;
 
-	if (moved == NIL)
-		return path;
-
-	target = copy_pathtarget(path->pathtarget);
-	add_new_columns_to_pathtarget(
-		target, pull_var_clause((Node *) extract_actual_clauses(moved, false),
-								PVC_INCLUDE_PLACEHOLDERS));
-	if (!are_columns(target->exprs))
+	if (IsA(path, ForeignPath) && path->parent->reloptkind == RELOPT_JOINREL &&
+		remote_rel_of(path->parent) != NULL)
+		return with_join_conditions_above(root, (ForeignPath *) path);
+	if (moved == NIL || (target = target_for_conditions(path, moved)) == NULL)
 		return path;
 
 	scan = memcpy(palloc(size), path, size);

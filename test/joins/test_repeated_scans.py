@@ -447,3 +447,9 @@ def test_a_repeated_statement_may_have_a_with_query(store):
            SELECT k, (SELECT count(*) FROM w a JOIN w b USING (top) WHERE a.basket = k)
            FROM here WHERE k < 30"""
     )
+
+
+def test_a_condition_on_a_join_that_is_sent(store):
+    sql = """SELECT i.id, k FROM keys JOIN items i ON i.id = k WHERE initcap(i.word) <
+             (SELECT max(initcap(word)) FROM items WHERE basket = k + i.kind)"""
+    check(store, sql, 6)
